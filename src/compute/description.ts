@@ -1,0 +1,50 @@
+/** What the rest of the project may know about a device without loading a back end. */
+
+export const BACKEND_NAMES = ['cuda', 'webgpu', 'cpu'] as const;
+export type BackendName = (typeof BACKEND_NAMES)[number];
+
+export interface DeviceInfo {
+  backend: BackendName;
+  /** The device model, such as "NVIDIA H100 80GB HBM3". */
+  name: string;
+  /** What turns kernels into machine code, with its version. Results repeat bit for bit under the same one. */
+  compiler: string;
+  memoryBytes: number;
+  /** The most that one array may hold. */
+  largestBufferBytes: number;
+}
+
+/** What a job asks of a device. */
+export interface MemoryNeed {
+  totalBytes: number;
+  largestBufferBytes: number;
+}
+
+export interface PhaseTiming {
+  phase: string;
+  /** Wall time, without that of the phases nested inside. */
+  seconds: number;
+  calls: number;
+  flops: number;
+  /** The fewest bytes that the phase's kernels had to move. */
+  bytes: number;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${Number((bytes / 1024 ** power).toPrecision(3))} ${units[power] ?? ''}`;
+}
+
+/** Why a job does not fit a device, or undefined where it does. */
+export function misfit(need: MemoryNeed, device: DeviceInfo): string | undefined {
+  const name = `${device.name} (${device.backend})`;
+  if (need.totalBytes > device.memoryBytes) {
+    return `needs ${formatBytes(need.totalBytes)} of memory, and ${name} has ${formatBytes(device.memoryBytes)}`;
+  }
+  if (need.largestBufferBytes > device.largestBufferBytes) {
+    const limit = formatBytes(device.largestBufferBytes);
+    return `needs an array of ${formatBytes(need.largestBufferBytes)}, and ${name} allows ${limit} in one`;
+  }
+  return undefined;
+}

@@ -1,0 +1,80 @@
+/** All that the platform knows of physics: what a job kind is, and what its simulation can do. */
+import type { TSchema } from 'typebox';
+import type { MemoryNeed } from '../compute/description.js';
+import type { Device } from '../compute/device.js';
+import type { ByteSource } from '../io/byte-source.js';
+import type { Problem } from '../io/input-error.js';
+
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export type JsonObject = { readonly [key: string]: Json | undefined };
+
+/** `file` is a stored file's id over REST, and a path on the command line. */
+export interface FileReference {
+  file: string;
+}
+
+/** A job's input files, by the dotted path of the field that names each (`spec.start`). */
+export type Inputs = ReadonlyMap<string, ByteSource>;
+
+export interface OutputFile {
+  /** Unique within the job, and safe as a file name. */
+  name: string;
+  /** A `configuration` is a member of the job's ensemble. */
+  role: 'configuration' | 'output';
+  /** Reads from the device, so it must be consumed before the simulation advances. */
+  content: AsyncIterable<Uint8Array>;
+}
+
+export interface StepOutput {
+  observables: Readonly<Record<string, number>>;
+  files: readonly OutputFile[];
+}
+
+export type LogLevel = 'info' | 'warning' | 'error';
+
+export interface Simulation {
+  /** Takes step `step`, counted from 1. If it throws, the state is still that after the step before. */
+  advance(step: number): Promise<StepOutput>;
+  /** The whole state, in a form that any device can restore. */
+  save(): AsyncIterable<Uint8Array>;
+  result(): JsonObject;
+}
+
+export interface SimulationContext {
+  device: Device;
+  seed: number;
+  inputs: Inputs;
+  /** What an earlier `save` gave, to go on from. */
+  saved?: ByteSource | undefined;
+  log: (level: LogLevel, message: string) => void;
+}
+
+/** What only a Markov chain has. */
+export interface ChainTraits<Spec> {
+  /** The physics alone: chains with equal keys sample one distribution. */
+  ensembleKey(spec: Spec): JsonObject;
+  /** The steps that averages leave out. */
+  thermalization(spec: Spec): number;
+  /** The same chain, longer. */
+  extend(spec: Spec, trajectories: number): Spec;
+}
+
+export interface Kind<Spec = unknown> {
+  readonly name: string;
+  readonly summary: string;
+  /** Of `spec`, with its descriptions and fixed defaults. */
+  readonly schema: TSchema;
+  /** A small `spec` that runs as it is, given its files. */
+  readonly example: JsonObject;
+  readonly chain?: ChainTraits<Spec>;
+  /** Fills in the defaults that depend on other fields. It changes nothing when applied again. */
+  complete(spec: Spec): Spec;
+  /** What is wrong with a spec that the schema accepts. */
+  check(spec: Spec): Problem[];
+  /** The references inside `spec` themselves, not copies, by the dotted path of their field. */
+  files(spec: Spec): Map<string, FileReference>;
+  steps(spec: Spec): number;
+  /** Reads no more than the inputs' headers, and throws an InputError where they do not suit the spec. */
+  memory(spec: Spec, inputs: Inputs): Promise<MemoryNeed>;
+  start(spec: Spec, context: SimulationContext): Promise<Simulation>;
+}
