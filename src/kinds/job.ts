@@ -1,0 +1,102 @@
+/** The job document: its schema, its defaults, and its input files. */
+import { randomInt } from 'node:crypto';
+import Type from 'typebox';
+import type { MemoryNeed } from '../compute/description.js';
+import type { ByteSource } from '../io/byte-source.js';
+import { blaming, InputError } from '../io/input-error.js';
+import type { FileReference, Inputs, JsonObject, Kind } from './kind.js';
+import { KINDS, kindNamed } from './registry.js';
+import { validated } from './validation.js';
+
+/** A job that has passed `parseJob`: every default is filled in. */
+export interface Job {
+  kind: string;
+  name?: string;
+  tags: string[];
+  seed: number;
+  priority: number;
+  checkpointEvery?: number;
+  spec: JsonObject;
+}
+
+export const PRIORITY_LIMIT = 1_000_000;
+
+/** PostgreSQL cannot store NUL or half a surrogate pair, and no label needs a control character. */
+const PRINTABLE = '^[^\\p{Cc}\\p{Cs}]*$';
+
+const commonFields = {
+  name: Type.Optional(Type.String({ maxLength: 200, pattern: PRINTABLE, description: 'A label for people.' })),
+  tags: Type.Optional(
+    Type.Array(Type.String({ minLength: 1, maxLength: 100, pattern: PRINTABLE }), {
+      maxItems: 100,
+      default: [],
+      description: 'Labels to find the job by.',
+    }),
+  ),
+  seed: Type.Optional(
+    Type.Integer({
+      minimum: 0,
+      maximum: Number.MAX_SAFE_INTEGER,
+      description: 'Fixes every random number. Drawn at random when absent.',
+    }),
+  ),
+  priority: Type.Optional(
+    Type.Integer({
+      minimum: -PRIORITY_LIMIT,
+      maximum: PRIORITY_LIMIT,
+      default: 0,
+      description: 'A higher priority runs first.',
+    }),
+  ),
+  checkpointEvery: Type.Optional(
+    Type.Integer({
+      minimum: 1,
+      maximum: 2 ** 31 - 1,
+      description: 'Steps between checkpoints. When absent: every 30 s, and with every saved file.',
+    }),
+  ),
+};
+
+/** The schema of a whole job document of one kind. */
+export function jobSchema(kind: Kind) {
+  return Type.Object(
+    { kind: Type.Literal(kind.name), ...commonFields, spec: kind.schema },
+    { additionalProperties: false, title: kind.name, description: kind.summary },
+  );
+}
+
+const jobSchemas = new Map(KINDS.map((kind) => [kind, jobSchema(kind)]));
+
+/** Enough of the schema to find the kind, whose own schema then judges the rest. */
+const envelopeSchema = Type.Object(
+  { kind: Type.Enum(KINDS.map((kind) => kind.name)), ...commonFields, spec: Type.Unknown() },
+  { additionalProperties: false },
+);
+
+/** Checks a job document and fills in its defaults, or throws an InputError that names each bad field. */
+export function parseJob(document: unknown): Job {
+  const kind = kindNamed(validated(envelopeSchema, document).kind);
+  const job = validated(jobSchemas.get(kind) ?? jobSchema(kind), document) as Partial<Job>;
+  const spec = kind.complete(job.spec) as JsonObject;
+  const problems = kind.check(spec);
+  if (problems.length > 0) throw new InputError(problems);
+  return { ...job, seed: job.seed ?? randomInt(2 ** 48 - 1), spec } as Job;
+}
+
+/** The job's file references by field. They are the objects inside the job, so a caller may rewrite them. */
+export function filesOf(job: Job): Map<string, FileReference> {
+  return kindNamed(job.kind).files(job.spec);
+}
+
+export async function openInputs(job: Job, open: (file: string) => Promise<ByteSource>): Promise<Inputs> {
+  const inputs = new Map<string, ByteSource>();
+  for (const [field, { file }] of filesOf(job)) {
+    inputs.set(field, await blaming(`${field}.file`, () => open(file)));
+  }
+  return inputs;
+}
+
+/** Also checks the inputs' headers against the spec, and throws an InputError where they disagree. */
+export function memoryOf(job: Job, inputs: Inputs): Promise<MemoryNeed> {
+  return kindNamed(job.kind).memory(job.spec, inputs);
+}

@@ -1,0 +1,12 @@
+import { InputError } from '../io/input-error.js';
+import type { Kind } from './kind.js';
+import { latticeHmc } from './lattice-hmc.js';
+import { latticeMeasure } from './lattice-measure.js';
+
+export const KINDS: readonly Kind[] = [latticeHmc, latticeMeasure];
+
+export function kindNamed(name: string): Kind {
+  const kind = KINDS.find((candidate) => candidate.name === name);
+  if (!kind) throw new InputError([{ field: 'kind', message: `this version has no kind ${name}` }]);
+  return kind;
+}
