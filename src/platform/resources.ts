@@ -1,0 +1,182 @@
+/** What the service shows of its state. These schemas give both the OpenAPI document and the client's types. */
+import Type, { type Static, type TSchema } from 'typebox';
+import { BACKEND_NAMES } from '../compute/description.js';
+import type { JsonObject } from '../kinds/kind.js';
+
+function nullable<Schema extends TSchema>(schema: Schema, description?: string) {
+  return Type.Union([schema, Type.Null()], description === undefined ? {} : { description });
+}
+
+function anyObject(description: string) {
+  return Type.Unsafe<JsonObject>({ type: 'object', additionalProperties: true, description });
+}
+
+const time = Type.String({ format: 'date-time' });
+
+export function pageSchema<Item extends TSchema>(item: Item) {
+  return Type.Object({
+    items: Type.Array(item),
+    next: nullable(Type.String(), 'The `cursor` of the next page, or null on the last.'),
+  });
+}
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export const jobStateSchema = Type.Enum(['queued', 'running', 'paused', 'completed', 'failed', 'cancelled']);
+export type JobState = Static<typeof jobStateSchema>;
+
+/** Whether nothing more will happen to a job unless it is retried or extended. */
+export function hasEnded(state: JobState): boolean {
+  return state === 'completed' || state === 'failed' || state === 'cancelled';
+}
+
+const deviceSchema = Type.Object({
+  backend: Type.Enum(BACKEND_NAMES),
+  name: Type.String(),
+  compiler: Type.String(),
+  memoryBytes: Type.Number(),
+  largestBufferBytes: Type.Number(),
+});
+
+const progressSchema = Type.Object({ step: Type.Integer(), total: Type.Integer() });
+
+const failureSchema = Type.Object({
+  message: Type.String(),
+  badInput: Type.Boolean({ description: 'The job or a file of it is at fault, so a retry cannot help.' }),
+});
+export type Failure = Static<typeof failureSchema>;
+
+const attemptSchema = Type.Object({
+  number: Type.Integer(),
+  host: Type.String(),
+  device: deviceSchema,
+  version: Type.String(),
+  resumedFromStep: Type.Integer(),
+  outcome: nullable(Type.Enum(['completed', 'failed', 'stopped', 'crashed']), 'Null while it runs.'),
+  startedAt: time,
+  endedAt: nullable(time),
+});
+export type AttemptResource = Static<typeof attemptSchema>;
+
+export const jobResourceSchema = Type.Object({
+  id: Type.String({ format: 'uuid' }),
+  kind: Type.String(),
+  name: nullable(Type.String()),
+  tags: Type.Array(Type.String()),
+  state: jobStateSchema,
+  waiting: Type.Optional(Type.String({ description: 'Why a queued job has not started.' })),
+  requestedState: Type.Optional(
+    Type.Enum(['paused', 'cancelled'], { description: 'What a running job is being stopped for.' }),
+  ),
+  progress: progressSchema,
+  result: nullable(anyObject('What the kind reports once the job has completed.')),
+  error: nullable(failureSchema),
+  seed: Type.Integer(),
+  priority: Type.Integer(),
+  checkpointEvery: Type.Optional(Type.Integer()),
+  spec: anyObject('With every default filled in.'),
+  ensembleId: Type.Optional(Type.String({ description: 'Shared by all chains with the same physics.' })),
+  attempts: Type.Integer({ description: 'How often a runner has taken the job.' }),
+  resumedFromStep: Type.Integer({ description: 'Where the latest attempt began; 0 is the beginning.' }),
+  device: nullable(deviceSchema, 'That of the latest attempt.'),
+  provenance: Type.Object({
+    version: Type.String({ description: 'Of the Ergodic that accepted the job and filled in its defaults.' }),
+    inputs: Type.Array(Type.Object({ field: Type.String(), sha256: Type.String() })),
+    attempts: Type.Array(attemptSchema),
+  }),
+  createdAt: time,
+  startedAt: nullable(time),
+  finishedAt: nullable(time),
+});
+export type JobResource = Static<typeof jobResourceSchema>;
+
+const estimateFields = {
+  mean: Type.Optional(nullable(Type.Number(), 'Of a Monte Carlo series, without its thermalisation.')),
+  error: Type.Optional(nullable(Type.Number(), 'Of the mean, with autocorrelation (the Gamma method).')),
+  tauInt: Type.Optional(nullable(Type.Number(), 'The integrated autocorrelation time.')),
+  samples: Type.Optional(Type.Integer({ description: 'The values that entered the mean.' })),
+  warning: Type.Optional(Type.String({ description: 'Why the estimate should not be trusted.' })),
+};
+
+export const observableSchema = Type.Object({
+  name: Type.String(),
+  count: Type.Integer({ description: 'The values stored.' }),
+  ...estimateFields,
+});
+export type ObservableResource = Static<typeof observableSchema>;
+
+export const seriesSchema = Type.Object({
+  steps: Type.Array(Type.Integer()),
+  values: Type.Array(nullable(Type.Number()), { description: 'Exact to the bit; null where not finite.' }),
+  ...estimateFields,
+});
+export type SeriesResource = Static<typeof seriesSchema>;
+
+export const timingSchema = Type.Object({
+  phase: Type.String(),
+  seconds: Type.Number({ description: 'Wall time, without that of the phases nested inside.' }),
+  calls: Type.Integer(),
+  flops: Type.Number(),
+  bytes: Type.Number({ description: 'The fewest bytes that the kernels had to move.' }),
+});
+
+export const fileSchema = Type.Object({
+  id: Type.String({ description: 'Names the file in a job, and in `/v1/files/{id}`.' }),
+  bytes: Type.Integer(),
+  sha256: Type.String(),
+});
+export type FileResource = Static<typeof fileSchema>;
+
+export const outputSchema = Type.Object({
+  name: Type.String(),
+  role: Type.String({ description: '`configuration` for a member of the ensemble, otherwise `output`.' }),
+  step: Type.Integer(),
+  ...fileSchema.properties,
+});
+export type OutputResource = Static<typeof outputSchema>;
+
+export const logSchema = Type.Object({
+  time,
+  level: Type.Enum(['info', 'warning', 'error']),
+  message: Type.String(),
+});
+export type LogResource = Static<typeof logSchema>;
+
+export const kindSchema = Type.Object({
+  name: Type.String(),
+  summary: Type.String(),
+  chain: Type.Boolean({ description: 'A Markov chain: it belongs to an ensemble, and can be extended.' }),
+  schema: anyObject('The JSON Schema of `spec`.'),
+  example: anyObject('A small `spec`.'),
+});
+export type KindResource = Static<typeof kindSchema>;
+
+export const runnerSchema = Type.Object({
+  id: Type.String({ format: 'uuid' }),
+  host: Type.String(),
+  pid: Type.Integer(),
+  version: Type.String(),
+  devices: Type.Array(deviceSchema, { description: 'One for each slot, with the memory it may use.' }),
+  jobs: Type.Array(Type.String(), { description: 'The ids of the jobs that it is running.' }),
+  startedAt: time,
+});
+export type RunnerResource = Static<typeof runnerSchema>;
+
+export const problemSchema = Type.Object({
+  type: Type.String(),
+  title: Type.String(),
+  status: Type.Integer(),
+  detail: Type.String(),
+  errors: Type.Optional(
+    Type.Array(Type.Object({ field: Type.Optional(Type.String()), message: Type.String() })),
+  ),
+});
+export type ProblemDocument = Static<typeof problemSchema>;
+
+export type JobEvent =
+  | { event: 'state'; data: JobResource }
+  | { event: 'progress'; data: Static<typeof progressSchema> }
+  | { event: 'observables'; data: { step: number; values: Record<string, number | null> } }
+  | { event: 'log'; data: LogResource };
