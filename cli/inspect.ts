@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { fileSource } from '../src/io/byte-source.js';
+import { InputError } from '../src/io/input-error.js';
+import { quoted } from '../src/io/quoted.js';
+import { inspectFile } from '../src/kinds/inspect.js';
+import type { Extents } from '../src/lattice/extents.js';
+
+interface Options {
+  json?: boolean;
+  lattice?: string;
+}
+
+export function registerInspect(program: Command): void {
+  program
+    .command('inspect')
+    .description('recognise and verify an input file, and say what is in it')
+    .argument('<file>', 'a NERSC, ILDG, SciDAC, MILC or openQCD configuration')
+    .option('--lattice <x,y,z,t>', 'the size, for a file that does not state it')
+    .option('--json', 'print one JSON document')
+    .action(inspect);
+}
+
+async function inspect(path: string, options: Options): Promise<void> {
+  const lattice = options.lattice === undefined ? undefined : parseExtents(options.lattice);
+  const { facts, lines } = await inspectFile(await fileSource(path), { lattice });
+  const width = Math.max(...lines.map(([label]) => label.length));
+  const table = lines.map(([label, text]) => `${label.padEnd(width)}  ${text}`).join('\n');
+  process.stdout.write(`${options.json ? JSON.stringify(facts, null, 2) : table}\n`);
+}
+
+/** Also takes 4x4x4x8, and Grid's 4.4.4.8. */
+function parseExtents(text: string): Extents {
+  const parts = text.trim().split(/\s*[,x×.]\s*|\s+/i);
+  if (parts.length === 4 && parts.every((part) => /^\d+$/.test(part))) {
+    return parts.map(Number) as readonly number[] as Extents;
+  }
+  throw new InputError([
+    { field: '--lattice', message: `must be four extents, such as 4,4,4,8, not ${quoted(text)}` },
+  ]);
+}
