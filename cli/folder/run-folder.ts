@@ -1,0 +1,178 @@
+/** The folder that `ergodic run` writes to and resumes from. The caller holds its lock. */
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { DeviceInfo, PhaseTiming } from '../../src/compute/description.js';
+import type { ByteSource } from '../../src/io/byte-source.js';
+import { InputError } from '../../src/io/input-error.js';
+import type { Job } from '../../src/kinds/job.js';
+import type { JsonObject, OutputFile } from '../../src/kinds/kind.js';
+import type { Checkpoint, Sink } from '../../src/kinds/run.js';
+import { summarizeSeries } from '../../src/kinds/series.js';
+import { VERSION } from '../../src/version.js';
+import type { Progress } from '../output/progress.js';
+import type { Report } from '../output/report.js';
+import { checkpointedSteps, findResumePoint, keepCheckpoints, saveCheckpoint } from './checkpoints.js';
+import { readJson, writeJson, writeSparing } from './durable.js';
+import { Journal, type JournalEntry } from './journal.js';
+import { differencesBetween, fingerprintOf, FOLDER_FORMAT, type Provenance } from './provenance.js';
+
+const PROVENANCE = 'provenance.json';
+const RESULT = 'result.json';
+const JOURNAL = 'steps.jsonl';
+const CHECKPOINTS = 'checkpoints';
+const OWN_NAMES = [RESULT, JOURNAL, CHECKPOINTS, PROVENANCE];
+const DIFFERENCES_SHOWN = 3;
+
+/** Refuses a folder that holds another job, or someone else's files under our names. */
+async function reconcile(path: string, given: Provenance): Promise<Provenance> {
+  const stored = (await readJson(join(path, PROVENANCE))) as Provenance | null | undefined;
+  if (!stored?.format) {
+    const taken = OWN_NAMES.find((name) => existsSync(join(path, name)));
+    if (!taken) return given;
+    throw new InputError(`${path} has a ${taken} but no readable record of its job. Choose another --out`);
+  }
+  if (stored.format !== FOLDER_FORMAT)
+    throw new InputError(`${path} was written by another version of Ergodic`);
+  const differences = differencesBetween(stored, given).slice(0, DIFFERENCES_SHOWN);
+  if (differences.length > 0) {
+    throw new InputError(`${path} holds another job: ${differences.join('; ')}. Choose another --out`);
+  }
+  return { ...stored, job: { ...given.job, seed: stored.job.seed } };
+}
+
+export class RunFolder {
+  /** The last step that is durable. */
+  private checkpointedStep = 0;
+  private journal: Journal;
+  private timings: PhaseTiming[] = [];
+  private filesOfStep: JournalEntry['files'];
+  private readonly isNew: boolean;
+  private readonly warn = (message: string) => this.progress.log('warning', message);
+
+  private constructor(
+    readonly path: string,
+    private readonly provenance: Provenance,
+    private readonly progress: Progress,
+  ) {
+    this.journal = new Journal(this.at(JOURNAL));
+    this.isNew = provenance.attempts.length === 0;
+  }
+
+  static async open(path: string, given: Provenance, progress: Progress): Promise<RunFolder> {
+    return new RunFolder(path, await reconcile(path, given), progress);
+  }
+
+  /** With the seed that the folder has always had. */
+  get job(): Job {
+    return this.provenance.job;
+  }
+
+  /** The report of a run that has finished here. The folder may have moved since. */
+  async finishedReport(): Promise<Report | undefined> {
+    const report = (await readJson(this.at(RESULT))) as Report | null | undefined;
+    if (report?.state !== 'completed') return undefined;
+    return { ...report, out: this.path, files: this.located(report.files.map(({ name }) => name)) };
+  }
+
+  /** Goes back to the newest sound checkpoint, and returns its content. */
+  async rewind(): Promise<ByteSource | undefined> {
+    const point = await findResumePoint(this.at(CHECKPOINTS), this.at(JOURNAL), this.warn);
+    if (!point) return undefined;
+    this.journal = point.journal;
+    this.timings = point.timings;
+    return point.state;
+  }
+
+  sinkFor(device: DeviceInfo): Sink {
+    let lastStep = 0;
+    return {
+      started: async (step, total) => {
+        lastStep = total;
+        await this.begin(step, device);
+        this.progress.update(step, total);
+      },
+      stepped: (step, observables) => {
+        this.journal.add({ step, observables, files: this.filesOfStep });
+        this.filesOfStep = undefined;
+        this.progress.update(step, lastStep, observables);
+        return Promise.resolve();
+      },
+      file: (_step, file) => this.store(file),
+      checkpoint: (checkpoint) => this.save(checkpoint),
+      log: (level, message) => this.progress.log(level, message),
+    };
+  }
+
+  /** What has been measured so far. */
+  report(state: string, result: JsonObject | null = null, timings = this.timings): Report {
+    const { job } = this;
+    const device = this.provenance.attempts.at(-1)?.device;
+    const observables: Report['observables'] = {};
+    for (const [name, { steps, values }] of this.journal.series) {
+      observables[name] = summarizeSeries(job, steps, values);
+    }
+    return {
+      out: this.path,
+      kind: job.kind,
+      name: job.name,
+      state,
+      seed: job.seed,
+      device: device ? { backend: device.backend, name: device.name } : null,
+      result,
+      observables,
+      timings,
+      files: this.located(this.journal.fileNames),
+    };
+  }
+
+  async finish(result: JsonObject, timings: PhaseTiming[]): Promise<Report> {
+    const report = this.report('completed', result, timings);
+    await writeJson(this.at(RESULT), report);
+    return report;
+  }
+
+  /** Takes back the records of a new run that has stored nothing. Returns whether it was one. */
+  async withdraw(): Promise<boolean> {
+    if (!this.isNew || this.checkpointedStep > 0) return false;
+    for (const name of [JOURNAL, PROVENANCE]) await rm(this.at(name), { force: true });
+    return true;
+  }
+
+  private at(name: string): string {
+    return join(this.path, name);
+  }
+
+  private located(names: string[]): Report['files'] {
+    return names.map((name) => ({ name, path: this.at(name) }));
+  }
+
+  private async begin(step: number, device: DeviceInfo): Promise<void> {
+    const { attempts } = this.provenance;
+    const attempt = { startedAt: new Date().toISOString(), version: VERSION, device, resumedFromStep: step };
+    const previous = attempts.at(-1);
+    if (step > 0) this.progress.note(`Resuming after step ${step}.`);
+    if (step > 0 && previous && fingerprintOf(previous) !== fingerprintOf(attempt)) {
+      const change = `this run was on ${fingerprintOf(previous)}`;
+      this.warn(`${change}, so from here on it may differ from an undisturbed one by rounding`);
+    }
+    attempts.push(attempt);
+    await writeJson(this.at(PROVENANCE), this.provenance);
+    const sound = (await checkpointedSteps(this.at(CHECKPOINTS))).filter((saved) => saved <= step);
+    await keepCheckpoints(this.at(CHECKPOINTS), sound);
+    await this.journal.dropVoidLines();
+    this.checkpointedStep = step;
+  }
+
+  private async store({ name, content }: OutputFile): Promise<void> {
+    const digest = await writeSparing(this.at(name), content, this.warn);
+    (this.filesOfStep ??= []).push({ name, ...digest });
+  }
+
+  private async save(checkpoint: Checkpoint): Promise<void> {
+    await saveCheckpoint(this.at(CHECKPOINTS), checkpoint, this.journal);
+    await keepCheckpoints(this.at(CHECKPOINTS), [this.checkpointedStep, checkpoint.step]);
+    this.checkpointedStep = checkpoint.step;
+    this.timings = checkpoint.timings;
+  }
+}

@@ -1,0 +1,140 @@
+/** What `run` and `submit --wait` print: one JSON document, or the same for people. */
+import type { PhaseTiming } from '../../src/compute/description.js';
+import type { Json, JsonObject } from '../../src/kinds/kind.js';
+import { exitStatusOf, type Failure, printFailure } from './failure.js';
+import { significant, table, withError } from './format.js';
+import { print, printJson } from './terminal.js';
+
+const FILES_LISTED = 6;
+const NUMBERS_ON_A_LINE = 4;
+
+export interface Series {
+  steps: number[];
+  /** JSON has null for a non-finite number. */
+  values: (number | null)[];
+  mean?: number | null;
+  error?: number | null;
+  tauInt?: number | null;
+  samples?: number;
+  warning?: string;
+}
+
+export interface Report {
+  /** Of a submitted job. */
+  id?: string;
+  /** The folder of a local run. */
+  out?: string;
+  kind: string;
+  name?: string | undefined;
+  state: string;
+  seed: number;
+  device: { backend: string; name: string } | null;
+  result: JsonObject | null;
+  error?: Failure | undefined;
+  observables: Record<string, Series>;
+  timings: PhaseTiming[];
+  files: { name: string; path: string }[];
+}
+
+const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
+
+function heading({ kind, name, state, seed, device }: Report): string[] {
+  const where = device ? ` on ${device.name} (${device.backend})` : '';
+  return [`${kind}${name ? ` "${name}"` : ''}: ${state}${where}, seed ${seed}`];
+}
+
+function fileLines({ files, out }: Report): string[] {
+  const paths = files.map(({ name, path }) => (path.endsWith(name) ? path : `${name}   ${path}`));
+  if (paths.length > FILES_LISTED) paths.splice(2, paths.length - 4, `… and ${paths.length - 4} more …`);
+  if (out !== undefined) return [`Results and provenance are in ${out}`, ...indented(paths)];
+  return paths.length > 0 ? ['Files', ...indented(paths)] : [];
+}
+
+function scalar(value: Json | undefined): string {
+  if (typeof value === 'number') return Number.isInteger(value) ? String(value) : significant(value, 12);
+  return typeof value === 'string' ? value : JSON.stringify(value ?? null);
+}
+
+const isNested = (value: Json | undefined): value is JsonObject | readonly Json[] =>
+  typeof value === 'object' && value !== null;
+
+/** A result of any kind as rows of label and value. A long list, such as a correlator, has a row an index. */
+function outline(value: JsonObject | readonly Json[]): string[][] {
+  return Object.entries<Json | undefined>(value as JsonObject).flatMap(([key, item]) => {
+    if (item === undefined) return [];
+    if (!isNested(item)) return [[key, scalar(item)]];
+    const items = Object.values<Json | undefined>(item as JsonObject);
+    const fitsALine = Array.isArray(item) && items.length <= NUMBERS_ON_A_LINE && !items.some(isNested);
+    if (fitsALine) return [[key, `[${items.map(scalar).join(', ')}]`]];
+    return [[key], ...outline(item).map(([label = '', ...rest]) => [`  ${label}`, ...rest])];
+  });
+}
+
+function resultLines({ result }: Report): string[] {
+  const rows = outline(result ?? {});
+  return rows.length > 0 ? ['Result', ...indented(table(rows, 'll'))] : [];
+}
+
+function observableRow(name: string, { values, mean, error, tauInt, samples }: Series): string[] {
+  if (typeof mean !== 'number') return [name, `${significant(values.at(-1) ?? NaN, 8)} (last value)`];
+  const estimate =
+    typeof error === 'number' ? withError(mean, error) : `${significant(mean, 8)} (no error yet)`;
+  return [name, estimate, tauInt?.toFixed(2) ?? '', String(samples ?? '')];
+}
+
+function warningLines(observables: [string, Series][]): string[] {
+  const namesByWarning = new Map<string, string[]>();
+  for (const [name, { warning }] of observables) {
+    if (warning) namesByWarning.set(warning, [...(namesByWarning.get(warning) ?? []), name]);
+  }
+  return Array.from(namesByWarning, ([warning, names]) => `  Note on ${names.join(', ')}: ${warning}`);
+}
+
+function observableLines(report: Report): string[] {
+  const observables = Object.entries(report.observables);
+  if (observables.length === 0) return [];
+  const averaged = observables.some(([, series]) => series.mean !== undefined);
+  const titles = averaged ? ['Observable', 'mean(error)', 'tauInt', 'samples'] : ['Observable', 'value'];
+  const rows = observables.map(([name, series]) => observableRow(`  ${name}`, series));
+  return [...table([titles, ...rows], 'llrr'), ...warningLines(observables)];
+}
+
+function timingLines({ timings }: Report): string[] {
+  if (timings.length === 0) return [];
+  const sum = (key: 'seconds' | 'flops' | 'bytes') => timings.reduce((total, phase) => total + phase[key], 0);
+  const total = {
+    phase: 'total',
+    seconds: sum('seconds'),
+    calls: 0,
+    flops: sum('flops'),
+    bytes: sum('bytes'),
+  };
+  const rate = (amount: number, seconds: number) =>
+    amount && seconds ? (amount / seconds / 1e9).toFixed(2) : '';
+  const longestFirst = timings.toSorted((a, b) => b.seconds - a.seconds);
+  const rows = [...longestFirst, total].map(({ phase, seconds, calls, flops, bytes }) => [
+    `  ${phase}`,
+    seconds.toFixed(3),
+    total.seconds > 0 ? `${((100 * seconds) / total.seconds).toFixed(1)}%` : '',
+    calls > 0 ? String(calls) : '',
+    rate(flops, seconds),
+    rate(bytes, seconds),
+  ]);
+  return table([['Where the time went', 'seconds', 'share', 'calls', 'GFLOP/s', 'GB/s'], ...rows], 'lrrrrr');
+}
+
+export function formatReport(report: Report): string {
+  return [heading, fileLines, resultLines, observableLines, timingLines]
+    .map((section) => section(report).join('\n'))
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Prints the report, and sets the exit status by it. */
+export function conclude(report: Report, json: boolean | undefined): void {
+  if (json) printJson(report);
+  else print(formatReport(report));
+  if (!report.error) return;
+  printFailure(report.error);
+  process.exitCode = exitStatusOf(report.error);
+}

@@ -1,0 +1,121 @@
+/** `ergodic submit`: sending a job file with its inputs, and gathering what the service made of it. */
+import { mkdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { ErgodicClient, type JobResource, type OutputResource } from '../../src/client/client.js';
+import { formatBytes } from '../../src/compute/description.js';
+import { InputError } from '../../src/io/input-error.js';
+import { filesOf } from '../../src/kinds/job.js';
+import { writeSparing } from '../folder/durable.js';
+import { loadJob } from '../job-file/load.js';
+import { type Failure, messageOf } from '../output/failure.js';
+import { Progress } from '../output/progress.js';
+import type { Report } from '../output/report.js';
+import { say } from '../output/terminal.js';
+import { stopSignal } from '../signals.js';
+import { locateService } from './local.js';
+
+async function connect(): Promise<ErgodicClient> {
+  const { url, token, known } = await locateService();
+  if (token) return new ErgodicClient({ url, token });
+  if (known)
+    throw new InputError('ERGODIC_URL is not that of your own `ergodic up`, so set ERGODIC_TOKEN too');
+  throw new Error(
+    'no service is running here. Start one with `ergodic up`, or set ERGODIC_URL and ERGODIC_TOKEN',
+  );
+}
+
+export async function submitJobFile(jobFile: string): Promise<{ client: ErgodicClient; job: JobResource }> {
+  const { job, inputs } = await loadJob(jobFile);
+  const client = await connect();
+  for (const [field, reference] of filesOf(job)) {
+    const source = inputs.get(field);
+    if (!source) continue;
+    say(`Uploading ${source.name} (${formatBytes(source.size)})`);
+    reference.file = (await client.upload(source)).id;
+  }
+  const submitted = await client.submit(job);
+  say(`Submitted job ${submitted.id} to ${client.url}`);
+  return { client, job: submitted };
+}
+
+function describeState({ state, device, waiting }: JobResource): string | undefined {
+  if (state === 'running' && device) return `Running on ${device.name} (${device.backend})`;
+  if (state === 'queued' && waiting) return `Queued: ${waiting}`;
+  return state === 'paused' ? 'Paused. Waiting for it to be resumed.' : undefined;
+}
+
+/** Returns the job as it ended. */
+async function follow(
+  client: ErgodicClient,
+  submitted: JobResource,
+  signal: AbortSignal,
+): Promise<JobResource> {
+  const progress = new Progress();
+  let job = submitted;
+  let described;
+  try {
+    for await (const { event, data } of client.events(job.id, signal)) {
+      if (event === 'state') job = data;
+      else if (event === 'log') progress.log(data.level, data.message);
+      else if (event === 'observables') progress.update(data.step, job.progress.total, data.values);
+      const description = describeState(job);
+      if (description !== undefined && description !== described) progress.note(description);
+      described = description;
+    }
+  } finally {
+    progress.close();
+  }
+  return job;
+}
+
+async function download(client: ErgodicClient, file: OutputResource, out: string): Promise<string> {
+  await mkdir(out, { recursive: true });
+  // The name is the server's word, and must not lead out of the folder.
+  const path = join(out, basename(file.name));
+  const { sha256 } = await writeSparing(path, client.download(file.id), (message) =>
+    say(`warning: ${message}`),
+  );
+  if (sha256 !== file.sha256) throw new Error(`${path} was damaged on its way from the service`);
+  return path;
+}
+
+function failureOfJob({ state, error }: JobResource): Failure | undefined {
+  return state === 'completed' ? undefined : (error ?? { message: `the job was ${state}`, badInput: false });
+}
+
+async function gather(client: ErgodicClient, job: JobResource, out: string | undefined): Promise<Report> {
+  const observables: Report['observables'] = {};
+  for (const { name } of await client.observables(job.id)) {
+    observables[name] = await client.observable(job.id, name);
+  }
+  const files = [];
+  for (const file of await client.files(job.id)) {
+    const path = out === undefined ? `${client.url}/v1/files/${file.id}` : await download(client, file, out);
+    files.push({ name: file.name, path });
+  }
+  const timings = await client.timings(job.id);
+  return { ...summaryOf(job), error: failureOfJob(job), observables, timings, files };
+}
+
+function summaryOf({ id, kind, name, state, seed, device, result }: JobResource) {
+  const where = device && { backend: device.backend, name: device.name };
+  return { id, kind, name: name ?? undefined, state, seed, device: where, result };
+}
+
+/** Without `out`, a file's path is its address at the service. Ctrl-C ends the waiting, never the job. */
+export async function waitForReport(client: ErgodicClient, job: JobResource, out?: string): Promise<Report> {
+  let ended;
+  try {
+    ended = await follow(client, job, stopSignal());
+  } catch (error) {
+    const message = `${messageOf(error)}. Job ${job.id} is still with the service`;
+    return {
+      ...summaryOf(job),
+      error: { message, badInput: false },
+      observables: {},
+      timings: [],
+      files: [],
+    };
+  }
+  return gather(client, ended, out);
+}
