@@ -28,10 +28,6 @@ export class FolderInUse extends InputError {
   }
 }
 
-export function isLockFile(name: string): boolean {
-  return CLAIM.test(name);
-}
-
 async function isLive(path: string, holder: ProcessIdentity): Promise<boolean> {
   if (isOnThisHost(holder)) return isRunningHere(holder);
   const status = await stat(path).catch(() => undefined);

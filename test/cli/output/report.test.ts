@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { duration, withError } from '../../../cli/output/format.js';
+import { formatReport } from '../../../cli/output/report.js';
+
+test.each([
+  [0.593681, 0.000423, '0.59368(42)'],
+  [-0.0123, 0.0456, '-0.012(46)'],
+  [0.5, 0.000999, '0.5000(10)'],
+  [12.34, 1.52, '12.3(1.5)'],
+  [1234.5, 56.7, '1235(57)'],
+  [123456, 789, '1.2346(79)e5'],
+  [1.234e-7, 5.6e-9, '1.234(56)e-7'],
+  [1, 0, '1(0)'],
+])('%d ± %d is written %s', (mean, error, text) => {
+  expect(withError(mean, error)).toBe(text);
+});
+
+test('a duration has its two largest units', () => {
+  expect([0.4, 59.6, 3725, 200_000].map(duration)).toEqual(['0 s', '1 min 0 s', '1 h 2 min', '2 d 7 h']);
+});
+
+test('the report shows estimates, nested results and rates', () => {
+  const report = formatReport({
+    kind: 'lattice.hmc',
+    state: 'completed',
+    seed: 3,
+    device: { backend: 'cuda', name: 'H100' },
+    result: { polyakov: [0.25, null], measurements: [{ pion: [5, 4, 3, 2, 1.5e-9] }] },
+    observables: {
+      plaquette: { steps: [1], values: [0.6], mean: 0.6051, error: 0.0012, tauInt: 2.5, samples: 200 },
+      deltaH: { steps: [1], values: [null], mean: null, error: null, tauInt: null, warning: 'not finite' },
+    },
+    timings: [
+      { phase: 'output', seconds: 0.5, calls: 1, flops: 0, bytes: 0 },
+      { phase: 'solve', seconds: 1.5, calls: 40, flops: 6e9, bytes: 3e9 },
+    ],
+    files: [{ name: 'a.ildg', path: 'out/a.ildg' }],
+  });
+  expect(report).toMatch(/^lattice.hmc: completed on H100 \(cuda\), seed 3\n/);
+  expect(report).toMatch(/plaquette +0\.6051\(12\) +2\.50 +200\n/);
+  expect(report).toContain('Note on deltaH: not finite');
+  expect(report).toMatch(/polyakov +\[0\.25, null\]\n[^]* 4 +1\.5e-9\n/);
+  expect(report).toMatch(
+    /solve +1\.500 +75\.0% +40 +4\.00 +2\.00\n +output +0\.500 +25\.0% +1\n +total +2\.000/,
+  );
+  expect(report).toContain('out/a.ildg');
+});
