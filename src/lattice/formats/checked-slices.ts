@@ -1,5 +1,6 @@
 /** Streams a file's links, and refuses them if anything shows that they are not the ones that were written. */
 import type { ByteSource } from '../../io/byte-source.js';
+import { volumeOf } from '../extents.js';
 import type { RunningAverages } from './averages.js';
 import { type Checksum, hexadecimal } from './checksums.js';
 import { type Averages, NUMBERS_PER_LINK, NUMBERS_PER_SITE, sitesPerSlice } from './configuration.js';
@@ -88,7 +89,8 @@ function checksumFault(layout: Layout, checksum: Checksum): string | undefined {
 }
 
 function averageFault(layout: Layout, computed: Averages): string | undefined {
-  const limit = AVERAGE_LIMIT[layout.checksum ? 'withChecksum' : layout.precision];
+  const summationError = Math.sqrt(6 * volumeOf(layout.lattice)) * Number.EPSILON;
+  const limit = AVERAGE_LIMIT[layout.checksum ? 'withChecksum' : layout.precision] + summationError;
   for (const key of ['plaquette', 'linkTrace'] as const) {
     const stated = layout.stated?.[key];
     if (!stated || Math.abs(stated.value - computed[key]) <= stated.resolution + limit) continue;

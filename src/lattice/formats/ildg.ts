@@ -20,6 +20,8 @@ import { storedSlices } from './stored-slices.js';
 
 const PRECISION_BITS = { single: '32', double: '64' };
 const PRECISIONS = ['single', 'double'] as const;
+/** Codes name SU(3) links in many ways, so it is the other fields that are known by name. */
+const OTHER_FIELD = /fermion|propagator|colou?rvector|^(?!su3)\w+gauge$/i;
 
 /** An element's text, by pattern: real files hold XML that no parser accepts. */
 function element(xml: string | undefined, name: string): string | undefined {
@@ -80,7 +82,7 @@ function checkIsWholeGaugeField(
   recordXml?: string,
 ): void {
   const field = element(ildgXml, 'field') ?? element(recordXml, 'datatype');
-  if (field !== undefined && /fermion|propagator|vector(?!.*matrix)|^(?!su3)\w+gauge$/i.test(field)) {
+  if (field !== undefined && OTHER_FIELD.test(field)) {
     throw refusal(source, `holds a field of type ${quoted(field)}, not SU(3) links`);
   }
   if ((element(fileXml, 'volfmt') ?? '0') !== '0') {
@@ -139,7 +141,7 @@ const ILDG_NAMESPACES =
   ' xmlns="http://www.lqcd.org/ildg" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"' +
   ' xsi:schemaLocation="http://www.lqcd.org/ildg/filefmt.xsd"';
 
-/** QIO wants a date. A fixed one keeps equal fields in equal files. */
+/** QIO always writes a date. A fixed one keeps equal fields in equal files. */
 const SCIDAC_RECORD = {
   version: '1.1',
   date: 'Thu Jan  1 00:00:00 1970 UTC',

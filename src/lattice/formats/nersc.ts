@@ -32,10 +32,11 @@ export const nerscReader: Reader = {
   recognises: (head) => BEGINNING.test(latin1(head)),
 
   async layout(source, given) {
-    const text = latin1(await source.read(0, LONGEST_HEADER));
+    const bytes = await source.read(0, LONGEST_HEADER);
+    const text = latin1(bytes);
     const ending = ENDING.exec(text);
     if (!ending) throw refusal(source, 'is truncated or corrupt: its NERSC header has no END_HEADER line');
-    const header = new Header(source, text.slice(0, ending.index));
+    const header = new Header(source, new TextDecoder().decode(bytes.subarray(0, ending.index)));
     const lattice = settleLattice(source, header.extents(), given);
     const sum = header.parsed('CHECKSUM', 'a 32-bit hexadecimal number', parseSum);
 
