@@ -2,8 +2,10 @@ import type { Command } from 'commander';
 import { fileSource } from '../src/io/byte-source.js';
 import { InputError } from '../src/io/input-error.js';
 import { quoted } from '../src/io/quoted.js';
-import { inspectFile } from '../src/kinds/inspect.js';
 import type { Extents } from '../src/lattice/extents.js';
+import { jsonOption } from './options.js';
+import { table } from './output/format.js';
+import { print, printJson } from './output/terminal.js';
 
 interface Options {
   json?: boolean;
@@ -16,16 +18,16 @@ export function registerInspect(program: Command): void {
     .description('recognise and verify an input file, and say what is in it')
     .argument('<file>', 'a NERSC, ILDG, SciDAC, MILC or openQCD configuration')
     .option('--lattice <x,y,z,t>', 'the size, for a file that does not state it')
-    .option('--json', 'print one JSON document')
+    .addOption(jsonOption())
     .action(inspect);
 }
 
 async function inspect(path: string, options: Options): Promise<void> {
   const lattice = options.lattice === undefined ? undefined : parseExtents(options.lattice);
+  const { inspectFile } = await import('../src/kinds/inspect.js');
   const { facts, lines } = await inspectFile(await fileSource(path), { lattice });
-  const width = Math.max(...lines.map(([label]) => label.length));
-  const table = lines.map(([label, text]) => `${label.padEnd(width)}  ${text}`).join('\n');
-  process.stdout.write(`${options.json ? JSON.stringify(facts, null, 2) : table}\n`);
+  if (options.json) printJson(facts);
+  else print(table(lines, 'll').join('\n'));
 }
 
 /** Also takes 4x4x4x8, and Grid's 4.4.4.8. */
