@@ -32,13 +32,17 @@ export function hasEnded(state: JobState): boolean {
   return state === 'completed' || state === 'failed' || state === 'cancelled';
 }
 
-const deviceSchema = Type.Object({
-  backend: Type.Enum(BACKEND_NAMES),
-  name: Type.String(),
-  compiler: Type.String(),
-  memoryBytes: Type.Number(),
-  largestBufferBytes: Type.Number(),
-});
+const deviceSchema = Type.Object(
+  {
+    backend: Type.Enum(BACKEND_NAMES),
+    name: Type.String(),
+    compiler: Type.String(),
+    memoryBytes: Type.Number(),
+    largestBufferBytes: Type.Number(),
+    threads: Type.Optional(Type.Integer()),
+  },
+  { title: 'Device' },
+);
 
 const progressSchema = Type.Object({ step: Type.Integer(), total: Type.Integer() });
 
@@ -60,36 +64,41 @@ const attemptSchema = Type.Object({
 });
 export type AttemptResource = Static<typeof attemptSchema>;
 
-export const jobResourceSchema = Type.Object({
-  id: Type.String({ format: 'uuid' }),
-  kind: Type.String(),
-  name: nullable(Type.String()),
-  tags: Type.Array(Type.String()),
-  state: jobStateSchema,
-  waiting: Type.Optional(Type.String({ description: 'Why a queued job has not started.' })),
-  requestedState: Type.Optional(
-    Type.Enum(['paused', 'cancelled'], { description: 'What a running job is being stopped for.' }),
-  ),
-  progress: progressSchema,
-  result: nullable(anyObject('What the kind reports once the job has completed.')),
-  error: nullable(failureSchema),
-  seed: Type.Integer(),
-  priority: Type.Integer(),
-  checkpointEvery: Type.Optional(Type.Integer()),
-  spec: anyObject('With every default filled in.'),
-  ensembleId: Type.Optional(Type.String({ description: 'Shared by all chains with the same physics.' })),
-  attempts: Type.Integer({ description: 'How often a runner has taken the job.' }),
-  resumedFromStep: Type.Integer({ description: 'Where the latest attempt began; 0 is the beginning.' }),
-  device: nullable(deviceSchema, 'That of the latest attempt.'),
-  provenance: Type.Object({
-    version: Type.String({ description: 'Of the Ergodic that accepted the job and filled in its defaults.' }),
-    inputs: Type.Array(Type.Object({ field: Type.String(), sha256: Type.String() })),
-    attempts: Type.Array(attemptSchema),
-  }),
-  createdAt: time,
-  startedAt: nullable(time),
-  finishedAt: nullable(time),
-});
+export const jobResourceSchema = Type.Object(
+  {
+    id: Type.String({ format: 'uuid' }),
+    kind: Type.String(),
+    name: nullable(Type.String()),
+    tags: Type.Array(Type.String()),
+    state: jobStateSchema,
+    waiting: Type.Optional(Type.String({ description: 'Why a queued job has not started.' })),
+    requestedState: Type.Optional(
+      Type.Enum(['paused', 'cancelled'], { description: 'What a running job is being stopped for.' }),
+    ),
+    progress: progressSchema,
+    result: nullable(anyObject('What the kind reports once the job has completed.')),
+    error: nullable(failureSchema),
+    seed: Type.Integer(),
+    priority: Type.Integer(),
+    checkpointEvery: Type.Optional(Type.Integer()),
+    spec: anyObject('With every default filled in.'),
+    ensembleId: Type.Optional(Type.String({ description: 'Shared by all chains with the same physics.' })),
+    attempts: Type.Integer({ description: 'How often a runner has taken the job.' }),
+    resumedFromStep: Type.Integer({ description: 'Where the latest attempt began; 0 is the beginning.' }),
+    device: nullable(deviceSchema, 'That of the latest attempt.'),
+    provenance: Type.Object({
+      version: Type.String({
+        description: 'Of the Ergodic that accepted the job and filled in its defaults.',
+      }),
+      inputs: Type.Array(Type.Object({ field: Type.String(), sha256: Type.String() })),
+      attempts: Type.Array(attemptSchema),
+    }),
+    createdAt: time,
+    startedAt: nullable(time),
+    finishedAt: nullable(time),
+  },
+  { title: 'Job' },
+);
 export type JobResource = Static<typeof jobResourceSchema>;
 
 const estimateFields = {
@@ -164,15 +173,18 @@ export const runnerSchema = Type.Object({
 });
 export type RunnerResource = Static<typeof runnerSchema>;
 
-export const problemSchema = Type.Object({
-  type: Type.String(),
-  title: Type.String(),
-  status: Type.Integer(),
-  detail: Type.String(),
-  errors: Type.Optional(
-    Type.Array(Type.Object({ field: Type.Optional(Type.String()), message: Type.String() })),
-  ),
-});
+export const problemSchema = Type.Object(
+  {
+    type: Type.String(),
+    title: Type.String(),
+    status: Type.Integer(),
+    detail: Type.String(),
+    errors: Type.Optional(
+      Type.Array(Type.Object({ field: Type.Optional(Type.String()), message: Type.String() })),
+    ),
+  },
+  { title: 'Problem' },
+);
 export type ProblemDocument = Static<typeof problemSchema>;
 
 export type JobEvent =

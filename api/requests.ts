@@ -1,0 +1,65 @@
+/**
+ * Reading requests. They are judged by the validator that judges job files, so the messages are the same.
+ * Fastify's own would turn a null into 0, and drop a misspelt key.
+ */
+import type { FastifyRequest, FastifySchemaCompiler } from 'fastify';
+import Type, { type TObject, type TProperties } from 'typebox';
+import { InputError } from '../src/io/input-error.js';
+import { validated } from '../src/kinds/validation.js';
+import { messageOf } from '../src/platform/errors.js';
+
+export const BODY_LIMIT = 2 ** 20;
+const LONGEST_PAGE = 1000;
+
+/** Whatever its content type says, since `curl -d` calls everything a form. An empty body is no body. */
+export function parseJsonBody(
+  _request: FastifyRequest,
+  body: Buffer,
+  done: (error: Error | null, value?: unknown) => void,
+): void {
+  let value: unknown;
+  try {
+    // The decoder drops a byte-order mark.
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(body);
+    if (text.trim() !== '') value = JSON.parse(text);
+  } catch (error) {
+    done(new InputError(`the body is not valid JSON: ${messageOf(error)}`));
+    return;
+  }
+  done(null, value);
+}
+
+export const validatorOf: FastifySchemaCompiler<TObject> = ({ schema, httpPart }) => {
+  return (data: Record<string, unknown>) => {
+    try {
+      return { value: validated(schema, httpPart === 'querystring' ? withIntegers(schema, data) : data) };
+    } catch (error) {
+      return { error: error as Error };
+    }
+  };
+};
+
+/** A query string holds only text. */
+function withIntegers(schema: TObject, query: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(query).map(([name, value]) => {
+    const isInteger = Type.IsInteger(schema.properties[name]) && /^-?\d+$/.test(String(value));
+    return [name, isInteger ? Number(value) : value] as const;
+  });
+  return Object.fromEntries(entries);
+}
+
+/** For a body that its use case judges, and whose schema is given only to describe it. */
+export const judgedLater: FastifySchemaCompiler<unknown> = () => () => true;
+
+export const jobParams = Type.Object({ id: Type.String({ description: "The job's id." }) });
+
+export function pageQuery<Filters extends TProperties>(defaultLimit: number, filters: Filters) {
+  const limit = Type.Integer({ minimum: 1, maximum: LONGEST_PAGE, default: defaultLimit });
+  const cursor = Type.Optional(Type.String({ description: 'The `next` of the page before.' }));
+  const query = Type.Object(
+    { ...filters, limit: Type.Optional(limit), cursor },
+    { additionalProperties: false },
+  );
+  // A handler always finds a limit, because of its default.
+  return query as unknown as TObject<Filters & { limit: typeof limit; cursor: typeof cursor }>;
+}

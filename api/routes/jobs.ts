@@ -1,0 +1,97 @@
+import Type from 'typebox';
+import { InputError } from '../../src/io/input-error.js';
+import { jobSchema } from '../../src/kinds/job.js';
+import { KINDS } from '../../src/kinds/registry.js';
+import { cancelJob, extendJob, pauseJob, resumeJob, retryJob } from '../../src/platform/jobs/control.js';
+import { listJobs, showJob } from '../../src/platform/jobs/queries.js';
+import { submitJob } from '../../src/platform/jobs/submit.js';
+import { jobResourceSchema, jobStateSchema, pageSchema } from '../../src/platform/resources.js';
+import { jobParams, judgedLater, pageQuery } from '../requests.js';
+import { routes } from './routes.js';
+
+const LONGEST_KEY = 255;
+
+const submitSchema = {
+  operationId: 'submitJob',
+  summary: 'Submit a job',
+  headers: Type.Object({
+    'idempotency-key': Type.Optional(
+      Type.String({
+        description: 'Sent again with the same body, it gives the same job; with another, 422.',
+      }),
+    ),
+  }),
+  body: {
+    oneOf: KINDS.map(jobSchema),
+    examples: KINDS.map(({ name, example }) => ({ kind: name, spec: example })),
+  },
+  response: { 201: jobResourceSchema },
+};
+
+const listSchema = {
+  operationId: 'listJobs',
+  summary: 'List jobs, newest first',
+  querystring: pageQuery(100, {
+    state: Type.Optional(jobStateSchema),
+    kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
+    tag: Type.Optional(Type.String({ pattern: '^[^\\p{Cc}\\p{Cs}]*$' })),
+  }),
+  response: { 200: pageSchema(jobResourceSchema) },
+};
+
+function oneJobSchema(verb: string, summary: string) {
+  return { operationId: `${verb}Job`, summary, params: jobParams, response: { 200: jobResourceSchema } };
+}
+
+const extendSchema = {
+  ...oneJobSchema('extend', 'Make a completed chain longer'),
+  body: Type.Object(
+    { trajectories: Type.Integer({ minimum: 1, description: 'How many more.' }) },
+    { additionalProperties: false },
+  ),
+};
+
+const CONTROLS = [
+  { verb: 'cancel', act: cancelJob, summary: 'Cancel a queued, running or paused job' },
+  { verb: 'pause', act: pauseJob, summary: 'Checkpoint a job, and take it out of the queue' },
+  { verb: 'resume', act: resumeJob, summary: 'Queue a paused job again' },
+  { verb: 'retry', act: retryJob, summary: 'Queue a failed or cancelled job again, from its checkpoint' },
+];
+
+function checkedKey(key: string | undefined): string | undefined {
+  if (key === undefined || (key !== '' && key.length <= LONGEST_KEY)) return key;
+  throw new InputError([{ field: 'Idempotency-Key', message: `must have 1 to ${LONGEST_KEY} characters` }]);
+}
+
+export const jobRoutes = routes('jobs', (app) => {
+  const { platform } = app;
+
+  app.post('/jobs', { schema: submitSchema, validatorCompiler: judgedLater }, async (request, reply) => {
+    const idempotencyKey = checkedKey(request.headers['idempotency-key']);
+    const id = await submitJob(platform, {
+      document: request.body,
+      tokenId: request.tokenId,
+      idempotencyKey,
+    });
+    reply.code(201).header('location', `/v1/jobs/${id}`);
+    return showJob(platform, id);
+  });
+
+  app.get('/jobs', { schema: listSchema }, ({ query }) => listJobs(platform, query));
+
+  app.get('/jobs/:id', { schema: oneJobSchema('show', 'Show a job') }, ({ params }) =>
+    showJob(platform, params.id),
+  );
+
+  for (const { verb, act, summary } of CONTROLS) {
+    app.post(`/jobs/:id/${verb}`, { schema: oneJobSchema(verb, summary) }, async ({ params }) => {
+      await act(platform, params.id);
+      return showJob(platform, params.id);
+    });
+  }
+
+  app.post('/jobs/:id/extend', { schema: extendSchema }, async ({ params, body }) => {
+    await extendJob(platform, params.id, body.trajectories);
+    return showJob(platform, params.id);
+  });
+});

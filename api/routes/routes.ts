@@ -1,0 +1,14 @@
+import type { FastifyPluginCallbackTypebox } from '@fastify/type-provider-typebox';
+
+type App = Parameters<FastifyPluginCallbackTypebox>[0];
+
+/** The routes of one resource, as a plugin whose handlers take their types from the schemas. */
+export function routes(tag: string, add: (app: App) => void): FastifyPluginCallbackTypebox {
+  return (app, _options, done) => {
+    app.addHook('onRoute', (route) => {
+      route.schema = { tags: [tag], ...route.schema };
+    });
+    add(app);
+    done();
+  };
+}

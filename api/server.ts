@@ -1,0 +1,49 @@
+import { openPlatform, type Platform, type PlatformOptions } from '../src/platform/platform.js';
+import { startReconciler } from '../src/platform/reconciler.js';
+import { connectedClasses } from '../src/platform/runners.js';
+import { installAdminToken } from '../src/platform/tokens.js';
+import { buildApp } from './app.js';
+
+/** How long requests in progress may take to end, once the server is closing. */
+const CLOSING_GRACE_MS = 5000;
+
+export interface ApiOptions extends PlatformOptions {
+  /** Loopback by default. */
+  host?: string | undefined;
+  /** 0 takes a free one. */
+  port: number;
+  adminToken?: string | undefined;
+}
+
+export interface Api {
+  url: string;
+  close(): Promise<void>;
+}
+
+/** Migrates the database, listens, and runs the reconciler. */
+export async function startApi(options: ApiOptions): Promise<Api> {
+  const platform = await openPlatform(options);
+  try {
+    return await serve(platform, options);
+  } catch (error) {
+    await platform.close();
+    throw error;
+  }
+}
+
+async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken }: ApiOptions): Promise<Api> {
+  await installAdminToken(platform, adminToken);
+  const app = await buildApp(platform);
+  const url = await app.listen({ host, port });
+  const reconciler = startReconciler(platform, () => connectedClasses(platform));
+
+  async function close(): Promise<void> {
+    const grace = setTimeout(() => app.server.closeAllConnections(), CLOSING_GRACE_MS);
+    await Promise.all([app.close(), reconciler.stop()]);
+    clearTimeout(grace);
+    await platform.close();
+  }
+
+  let closed: Promise<void> | undefined;
+  return { url, close: () => (closed ??= close()) };
+}

@@ -1,0 +1,64 @@
+/** Deals a runner's slots out over the devices of the machine, and opens a child for each. */
+import { availableParallelism } from 'node:os';
+import type { BackendName, DeviceInfo } from '../src/compute/description.js';
+import { Child } from './child.js';
+import type { Assignment } from './protocol.js';
+
+export interface OpenChild {
+  child: Child;
+  device: DeviceInfo;
+}
+
+export interface SlotPlan {
+  /** The slot's device, with the slot's share of its memory. */
+  share: DeviceInfo;
+  first: OpenChild;
+  /** Opens another child on the same device. */
+  replace: () => Promise<OpenChild>;
+}
+
+async function openChild(assignment: Assignment, slots: number): Promise<OpenChild> {
+  const threads = Math.max(1, Math.floor(availableParallelism() / slots));
+  const child = new Child(
+    slots > 1 && !process.env.ERGODIC_THREADS ? { ERGODIC_THREADS: String(threads) } : {},
+  );
+  try {
+    return { child, device: await child.ask({ type: 'open', ...assignment }) };
+  } catch (error) {
+    await child.kill();
+    throw error;
+  }
+}
+
+/** In a child of its own, so that neither the parent nor a slot keeps a context on every GPU. */
+async function countDevices(backend: BackendName): Promise<number> {
+  if (backend === 'cpu') return 1;
+  const child = new Child();
+  return Math.max(1, await child.ask({ type: 'count', backend }).finally(() => child.kill()));
+}
+
+/** Without `slots`, there is one for each device. */
+export async function planSlots(
+  wish: Omit<Assignment, 'index'>,
+  slots: number | undefined,
+): Promise<SlotPlan[]> {
+  const scout = await openChild({ ...wish, index: 0 }, slots ?? 1);
+  const opened = [scout];
+  try {
+    const { backend } = scout.device;
+    const devices = slots === 1 ? 1 : await countDevices(backend);
+    const indices = Array.from({ length: slots ?? devices }, (_, slot) => slot % devices);
+    const plans: SlotPlan[] = [];
+    for (const [slot, index] of indices.entries()) {
+      const replace = () => openChild({ ...wish, device: backend, index }, indices.length);
+      const first = (opened[slot] ??= await replace());
+      const sharers = indices.filter((other) => other === index).length;
+      const share = { ...first.device, memoryBytes: Math.floor(first.device.memoryBytes / sharers) };
+      plans.push({ share, first, replace });
+    }
+    return plans;
+  } catch (error) {
+    await Promise.all(opened.map(({ child }) => child.kill()));
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+/**
+ * The life of a blob. It is uploaded outside any transaction, with an expiry; a brief transaction then gives it
+ * an owner and clears the expiry. So whatever a dead process leaves half done expires, and is swept away.
+ */
+import { createHash } from 'node:crypto';
+import { type ByteSource, chunksOf } from '../../io/byte-source.js';
+import type { Store, Transaction } from '../store/store.js';
+
+const UNOWNED_LIFE_SECONDS = 600;
+const RENEW_AFTER_MS = 60_000;
+const SWEEP_LIMIT = 100;
+
+export interface StoredBlob {
+  blobId: string;
+  bytes: bigint;
+  sha256: string;
+}
+
+export class DamagedBlobError extends Error {
+  override readonly name = 'DamagedBlobError';
+}
+
+export async function uploadBlob(store: Store, content: AsyncIterable<Uint8Array>): Promise<StoredBlob> {
+  const [{ id: blobId }] = await store.db.$queryRaw<[{ id: string }]>`
+    INSERT INTO blobs (store, expires_at)
+    VALUES (${store.blobs.name}, clock_timestamp() + make_interval(secs => ${UNOWNED_LIFE_SECONDS})) RETURNING id`;
+  const hash = createHash('sha256');
+  let bytes = 0;
+
+  async function* measured(): AsyncGenerator<Uint8Array> {
+    let renewedAt = performance.now();
+    for await (const piece of content) {
+      if (performance.now() - renewedAt > RENEW_AFTER_MS) {
+        await setLife(store.db, blobId, UNOWNED_LIFE_SECONDS);
+        renewedAt = performance.now();
+      }
+      hash.update(piece);
+      bytes += piece.length;
+      yield piece;
+    }
+  }
+
+  try {
+    await store.blobs.write(blobId, measured());
+  } catch (error) {
+    // If this fails too, the blob expires.
+    await deleteBlob(store, blobId).catch(() => undefined);
+    throw error;
+  }
+  return { blobId, bytes: BigInt(bytes), sha256: hash.digest('hex') };
+}
+
+async function setLife(tx: Transaction, blobId: string, seconds: number | null): Promise<void> {
+  const found = await tx.$executeRaw`
+    UPDATE blobs SET expires_at = clock_timestamp() + make_interval(secs => ${seconds})
+    WHERE id = ${blobId}::uuid AND (expires_at IS NULL OR expires_at > clock_timestamp())`;
+  if (found === 0)
+    throw new Error(`an upload stood still for over ${UNOWNED_LIFE_SECONDS} s, and was dropped`);
+}
+
+/** To be called in the transaction that gives the blob its owner. */
+export function keepBlob(tx: Transaction, blobId: string): Promise<void> {
+  return setLife(tx, blobId, null);
+}
+
+/** To be called in the transaction that deletes the blob's owner. */
+export function releaseBlob(tx: Transaction, blobId: string): Promise<void> {
+  return setLife(tx, blobId, 0);
+}
+
+export async function deleteBlob(store: Store, blobId: string): Promise<void> {
+  await store.blobs.remove(blobId);
+  await store.db.blob.deleteMany({ where: { id: blobId } });
+}
+
+export async function sweepBlobs(store: Store): Promise<void> {
+  const expired = await store.db.$queryRaw<{ id: string }[]>`
+    SELECT id FROM blobs WHERE expires_at <= now() LIMIT ${SWEEP_LIMIT}`;
+  for (const { id } of expired) await deleteBlob(store, id);
+}
+
+export function blobSource(store: Store, name: string, blob: Omit<StoredBlob, 'sha256'>): ByteSource {
+  const size = Number(blob.bytes);
+  async function read(offset: number, length: number): Promise<Uint8Array> {
+    const wanted = Math.max(0, Math.min(length, size - offset));
+    const bytes = await store.blobs.read(blob.blobId, offset, wanted);
+    if (bytes.length < wanted) {
+      throw new DamagedBlobError(
+        `${name} is damaged: byte ${offset + bytes.length} is missing from the store`,
+      );
+    }
+    return bytes;
+  }
+  return { name, size, read };
+}
+
+export async function isIntact(source: ByteSource, sha256: string): Promise<boolean> {
+  const hash = createHash('sha256');
+  try {
+    for await (const chunk of chunksOf(source)) hash.update(chunk);
+  } catch (error) {
+    if (error instanceof DamagedBlobError) return false;
+    throw error;
+  }
+  return hash.digest('hex') === sha256;
+}

@@ -1,0 +1,107 @@
+/** What a user can do to a job that exists. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../io/input-error.js';
+import { parseJob } from '../../kinds/job.js';
+import { kindNamed } from '../../kinds/registry.js';
+import { Refusal } from '../errors.js';
+import type { Platform } from '../platform.js';
+import type { JobState } from '../resources.js';
+import { Prisma } from '../store/generated/client.js';
+import { dispatchIfQueued, requeued } from './dispatch.js';
+import { asJson, documentOf, findJob, type JobRow, type LockedJob, withLockedJob } from './rows.js';
+
+/** How long `cancel` and `pause` wait for a runner to stop the job, before they answer that it is stopping. */
+const STOP_WAIT_MS = 5000;
+const STOP_POLL_MS = 50;
+
+const eitherOf = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+interface Change {
+  /** As in "only a paused job can be resumed". */
+  participle: string;
+  from: readonly JobState[];
+  data(job: LockedJob): Prisma.JobUpdateInput;
+}
+
+async function change(platform: Platform, id: string, wanted: Change): Promise<JobRow> {
+  const { participle, from } = wanted;
+  const changed = await withLockedJob(platform, id, async (job) => {
+    if (!from.includes(job.row.state)) {
+      throw wrongState(
+        `the job is ${job.row.state}, and only a ${eitherOf.format(from)} job can be ${participle}`,
+      );
+    }
+    const row = await job.update(wanted.data(job));
+    await job.log('info', `${participle} on request`);
+    return row;
+  });
+  await dispatchIfQueued(platform, changed);
+  return changed;
+}
+
+function wrongState(message: string): Refusal {
+  return new Refusal('wrong-state', { field: 'state', message });
+}
+
+/** A running job keeps its state until its runner has seen the request and checkpointed it. */
+async function stop(platform: Platform, id: string, state: 'paused' | 'cancelled', from: JobState[]) {
+  let row = await change(platform, id, {
+    participle: state,
+    from,
+    data({ row: before, now }) {
+      if (before.state !== 'running') return { state, finishedAt: state === 'cancelled' ? now : null };
+      if (before.requestedState === 'cancelled' && state === 'paused')
+        throw wrongState('the job is being cancelled');
+      return { requestedState: state };
+    },
+  });
+  const deadline = performance.now() + STOP_WAIT_MS;
+  while (row.requestedState !== null && performance.now() < deadline) {
+    await sleep(STOP_POLL_MS);
+    row = await findJob(platform, id);
+  }
+}
+
+export async function cancelJob(platform: Platform, id: string): Promise<void> {
+  await stop(platform, id, 'cancelled', ['queued', 'running', 'paused']);
+}
+
+export async function pauseJob(platform: Platform, id: string): Promise<void> {
+  await stop(platform, id, 'paused', ['queued', 'running']);
+}
+
+export async function resumeJob(platform: Platform, id: string): Promise<void> {
+  await change(platform, id, { participle: 'resumed', from: ['paused'], data: ({ now }) => requeued(now) });
+}
+
+export async function retryJob(platform: Platform, id: string): Promise<void> {
+  await change(platform, id, {
+    participle: 'retried',
+    from: ['failed', 'cancelled'],
+    data: ({ now }) => ({ ...requeued(now), crashes: 0, error: Prisma.DbNull }),
+  });
+}
+
+export async function extendJob(platform: Platform, id: string, trajectories: number): Promise<void> {
+  await change(platform, id, {
+    participle: 'extended',
+    from: ['completed'],
+    data: ({ row, now }) => ({ ...requeued(now), ...lengthened(row, trajectories), result: Prisma.DbNull }),
+  });
+}
+
+function lengthened(row: JobRow, trajectories: number): Prisma.JobUpdateInput {
+  const kind = kindNamed(row.kind);
+  if (!kind.chain) {
+    throw new Refusal('wrong-state', { field: 'kind', message: `a ${row.kind} job is no chain to extend` });
+  }
+  try {
+    const { spec } = parseJob({ ...documentOf(row), spec: kind.chain.extend(row.spec, trajectories) });
+    return { spec: asJson(spec), totalSteps: kind.steps(spec) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError([
+      { field: 'trajectories', message: `the longer job is refused (${error.message})` },
+    ]);
+  }
+}

@@ -1,0 +1,55 @@
+/** From the database to the queues. The two share no transaction, so what falls between is offered again. */
+import type { Platform } from '../platform.js';
+import { fits, needOf, type ResourceClass } from '../queue/resource-class.js';
+import { connectedClasses } from '../runners.js';
+import type { Prisma } from '../store/generated/client.js';
+import type { JobRow } from './rows.js';
+
+const BATCH = 500;
+/** The jobs next in line, which are offered again in every round. */
+const HEAD = 20;
+/** A job queued more recently than this may still be on its way. */
+const SETTLING_SECONDS = 1;
+
+/** The change that puts a job back in the queue. */
+export function requeued(now: Date): Prisma.JobUpdateInput {
+  return { state: 'queued', dispatch: { increment: 1 }, queuedAt: now, finishedAt: null };
+}
+
+/** To be called after the commit of any change that may have queued the job. It does not fail. */
+export async function dispatchIfQueued(platform: Platform, job: JobRow): Promise<void> {
+  if (job.state !== 'queued') return;
+  try {
+    const fitting = (await connectedClasses(platform)).filter((candidate) => fits(needOf(job), candidate));
+    await Promise.all(fitting.map(({ queue }) => platform.queues.offer(queue, [job])));
+  } catch (error) {
+    platform.trouble(error);
+  }
+}
+
+/**
+ * Offers a class the queued jobs that fit it: all of them when its queue holds too few, as a new class's or an
+ * emptied Redis's does. Stale dispatches can hide a gap from that count, so the first few are always offered.
+ */
+export async function repairQueue(platform: Platform, resourceClass: ResourceClass): Promise<void> {
+  const { queue, device } = resourceClass;
+  const held = await platform.queues.size(queue);
+  const [{ due }] = await platform.db.$queryRaw<[{ due: number }]>`
+    SELECT count(*)::int AS due FROM jobs
+    WHERE state = 'queued' AND queued_at < now() - make_interval(secs => ${held > 0 ? SETTLING_SECONDS : 0})
+      AND memory_bytes <= ${device.memoryBytes} AND largest_buffer_bytes <= ${device.largestBufferBytes}`;
+
+  const jobs = await platform.db.job.findMany({
+    where: {
+      state: 'queued',
+      memoryBytes: { lte: device.memoryBytes },
+      largestBufferBytes: { lte: device.largestBufferBytes },
+    },
+    orderBy: [{ priority: 'desc' }, { sequence: 'asc' }],
+    select: { id: true, dispatch: true, priority: true },
+    take: held < due ? undefined : HEAD,
+  });
+  for (let start = 0; start < jobs.length; start += BATCH) {
+    await platform.queues.offer(queue, jobs.slice(start, start + BATCH));
+  }
+}

@@ -1,0 +1,62 @@
+/** What every use case stands on: the store, the queue and the settings. */
+import { InputError } from '../io/input-error.js';
+import { messageOf } from './errors.js';
+import { openBullQueues } from './queue/bull-queues.js';
+import type { Queues } from './queue/queues.js';
+import { migrate } from './store/migrate.js';
+import { openStore, type Store } from './store/store.js';
+
+const DEFAULT_LEASE_SECONDS = 10;
+const REPEAT_TROUBLE_AFTER_MS = 60_000;
+
+export interface PlatformOptions {
+  databaseUrl: string;
+  /** Selects the Redis back end of the queue. */
+  redisUrl?: string | undefined;
+  /** How long a runner may be silent before it loses its jobs. By default, ERGODIC_LEASE_SECONDS or 10. */
+  leaseSeconds?: number | undefined;
+}
+
+export interface Platform extends Store {
+  queues: Queues;
+  leaseMs: number;
+  /** Tells the operator of a failure that the service will outlive. */
+  trouble: (error: unknown) => void;
+}
+
+export async function openPlatform(options: PlatformOptions): Promise<Platform> {
+  const { databaseUrl, redisUrl } = options;
+  const leaseMs = Math.round(1000 * (options.leaseSeconds ?? leaseFromEnvironment()));
+  const trouble = troubleLog();
+  const store = openStore(databaseUrl);
+  try {
+    await migrate(store.pool);
+    const { id: installation } = await store.db.installation.findFirstOrThrow();
+    const queues = await openBullQueues({ databaseUrl, redisUrl, installation, leaseMs, trouble });
+    const close = () => queues.close().finally(() => store.close());
+    return { ...store, queues, leaseMs, trouble, close };
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+function leaseFromEnvironment(): number {
+  const setting = process.env.ERGODIC_LEASE_SECONDS;
+  if (!setting) return DEFAULT_LEASE_SECONDS;
+  const seconds = Number(setting);
+  if (seconds >= 0.1 && seconds <= 86_400) return seconds;
+  throw new InputError('ERGODIC_LEASE_SECONDS must be a number from 0.1 to 86400');
+}
+
+/** An outage fails every routine in every round, so each message is written once a minute at most. */
+function troubleLog(): (error: unknown) => void {
+  const recent = new Set<string>();
+  return (error) => {
+    const message = messageOf(error).replace(/\p{Cc}+/gu, ' ');
+    if (recent.has(message)) return;
+    recent.add(message);
+    setTimeout(() => recent.delete(message), REPEAT_TROUBLE_AFTER_MS).unref();
+    process.stderr.write(`${new Date().toISOString()} warning: ${message}\n`);
+  };
+}

@@ -1,0 +1,43 @@
+/** The register of runners. An entry lasts for one lease, unless its runner renews it. */
+import { hostname } from 'node:os';
+import type { DeviceInfo } from '../compute/description.js';
+import { VERSION } from '../version.js';
+import type { Platform } from './platform.js';
+import { classesOf, type ResourceClass } from './queue/resource-class.js';
+import type { RunnerResource } from './resources.js';
+import type { Store } from './store/store.js';
+
+export async function announceRunner(platform: Platform, id: string, devices: DeviceInfo[]): Promise<void> {
+  await platform.db.$executeRaw`
+    INSERT INTO runners (id, host, pid, version, devices, lease_expires_at)
+    VALUES (${id}::uuid, ${hostname()}, ${process.pid}, ${VERSION}, ${JSON.stringify(devices)}::json,
+            clock_timestamp() + make_interval(secs => ${platform.leaseMs / 1000}))
+    ON CONFLICT (id) DO UPDATE SET lease_expires_at = excluded.lease_expires_at`;
+}
+
+export async function withdrawRunner({ db }: Store, id: string): Promise<void> {
+  await db.runner.deleteMany({ where: { id } });
+}
+
+export async function forgetSilentRunners({ db }: Store): Promise<void> {
+  await db.$executeRaw`DELETE FROM runners WHERE lease_expires_at < now()`;
+}
+
+export async function connectedClasses({ db }: Store): Promise<ResourceClass[]> {
+  const runners = await db.runner.findMany({ select: { devices: true } });
+  return classesOf(runners.flatMap(({ devices }) => devices as unknown as DeviceInfo[]));
+}
+
+export async function listRunners({ db }: Store): Promise<RunnerResource[]> {
+  const runners = await db.runner.findMany({ orderBy: { startedAt: 'asc' } });
+  const attempts = await db.attempt.findMany({ where: { leaseExpiresAt: { not: null } } });
+  return runners.map(({ id, host, pid, version, devices, startedAt }) => ({
+    id,
+    host,
+    pid,
+    version,
+    devices: devices as unknown as DeviceInfo[],
+    jobs: attempts.filter(({ runnerId }) => runnerId === id).map(({ jobId }) => jobId),
+    startedAt: startedAt.toISOString(),
+  }));
+}

@@ -1,0 +1,85 @@
+/** Observables, exact to the bit: written as shortest round-trip decimals, and read as IEEE 754 bytes. */
+import type { LogLevel } from '../../kinds/kind.js';
+import { storable, type Store } from './store.js';
+
+export interface Batch {
+  /** The last step that the batch completes. */
+  step: number;
+  measurements: { seriesId: number; step: number; value: number }[];
+  logs: { level: LogLevel; message: string }[];
+}
+
+function decimal(value: number): string {
+  return Object.is(value, -0) ? '-0' : String(value);
+}
+
+function doubles(bits: Buffer): number[] {
+  return Array.from({ length: bits.length / 8 }, (_, index) => bits.readDoubleBE(8 * index));
+}
+
+/**
+ * Writes a batch if the attempt still owns the job, and says whether it did. It is one statement, so that no
+ * transaction stays open while a kernel blocks the event loop.
+ */
+export async function writeBatch(
+  { pool }: Store,
+  attempt: { jobId: string; number: number },
+  { step, measurements, logs }: Batch,
+): Promise<boolean> {
+  const { rowCount } = await pool.query(
+    `WITH owned AS (
+       UPDATE jobs SET step = $3 WHERE id = $1 AND attempt_count = $2 AND state = 'running' RETURNING id
+     ), measured AS (
+       INSERT INTO measurements (series_id, step, value)
+       SELECT batch.* FROM owned, unnest($4::int[], $5::int[], $6::float8[]) AS batch
+     ), logged AS (
+       INSERT INTO logs (job_id, level, message)
+       SELECT owned.id, batch.* FROM owned, unnest($7::text[], $8::text[]) AS batch
+     )
+     SELECT FROM owned`,
+    [
+      attempt.jobId,
+      attempt.number,
+      step,
+      measurements.map(({ seriesId }) => seriesId),
+      measurements.map((measurement) => measurement.step),
+      measurements.map(({ value }) => decimal(value)),
+      logs.map(({ level }) => level),
+      logs.map(({ message }) => storable(message)),
+    ],
+  );
+  return rowCount === 1;
+}
+
+export async function readSeries(
+  { pool }: Store,
+  seriesId: number,
+): Promise<{ steps: number[]; values: number[] }> {
+  const { rows } = await pool.query<{ steps: number[] | null; bits: Buffer | null }>(
+    `SELECT json_agg(step) AS steps, string_agg(float8send(value), '') AS bits
+     FROM (SELECT step, value FROM measurements WHERE series_id = $1 ORDER BY step) AS ordered`,
+    [seriesId],
+  );
+  return { steps: rows[0]?.steps ?? [], values: doubles(rows[0]?.bits ?? Buffer.alloc(0)) };
+}
+
+/** Every observable of a job, by step, for the first `limit` steps past `after` that have any. */
+export async function readSteps(
+  { pool }: Store,
+  jobId: string,
+  after: number,
+  limit: number,
+): Promise<{ step: number; values: Record<string, number> }[]> {
+  const { rows } = await pool.query<{ step: number; names: string[]; bits: Buffer }>(
+    `SELECT step, array_agg(name ORDER BY id) AS names, string_agg(float8send(value), '' ORDER BY id) AS bits
+     FROM series, LATERAL (
+       SELECT step, value FROM measurements WHERE series_id = series.id AND step > $2 ORDER BY step LIMIT $3
+     ) AS later
+     WHERE job_id = $1 GROUP BY step ORDER BY step LIMIT $3`,
+    [jobId, after, limit],
+  );
+  return rows.map(({ step, names, bits }) => ({
+    step,
+    values: Object.fromEntries(names.map((name, index) => [name, bits.readDoubleBE(8 * index)])),
+  }));
+}

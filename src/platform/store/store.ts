@@ -1,0 +1,63 @@
+/** PostgreSQL holds the truth. This opens it. */
+import { PrismaPg } from '@prisma/adapter-pg';
+import pg from 'pg';
+import { InputError } from '../../io/input-error.js';
+import type { BlobStore } from '../blobs/blob-store.js';
+import { postgresBlobStore } from '../blobs/postgres-blob-store.js';
+import { within } from '../timing.js';
+import { type Prisma, PrismaClient } from './generated/client.js';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+const PING_TIMEOUT_MS = 5000;
+const TRANSACTION_TIMEOUT_MS = 120_000;
+/** The server ends a transaction that idles this long, so that a frozen process holds no lock for ever. */
+const IDLE_IN_TRANSACTION_MS = 10_000;
+
+export type Transaction = Prisma.TransactionClient;
+
+export interface Store {
+  db: PrismaClient;
+  /** The connections under `db`, for bulk data: Prisma copies it many times over, and rounds some doubles. */
+  pool: pg.Pool;
+  blobs: BlobStore;
+  close(): Promise<void>;
+}
+
+export function openStore(databaseUrl: string): Store {
+  if (!/^postgres(ql)?:\/\//.test(databaseUrl)) {
+    throw new InputError('DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE');
+  }
+  const pool = new pg.Pool({
+    connectionString: databaseUrl,
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    keepAlive: true,
+    idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
+    // Prisma's adapter takes every time for UTC.
+    options: '-c TimeZone=UTC',
+  });
+  // A broken connection fails the query that meets it, and is replaced. Unheard, it would end the process.
+  pool.on('error', () => undefined);
+  pool.on('connect', (client) => client.on('error', () => undefined));
+
+  const db = new PrismaClient({
+    adapter: new PrismaPg(pool),
+    errorFormat: 'minimal',
+    transactionOptions: { maxWait: CONNECT_TIMEOUT_MS, timeout: TRANSACTION_TIMEOUT_MS },
+  });
+  const close = () => db.$disconnect().finally(() => pool.end());
+  return { db, pool, blobs: postgresBlobStore(pool), close };
+}
+
+export async function isReachable({ pool }: Store): Promise<boolean> {
+  try {
+    await within(PING_TIMEOUT_MS, 'the database', pool.query('SELECT'));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A message may quote a damaged file, and PostgreSQL's text holds neither NUL nor half a surrogate pair. */
+export function storable(text: string): string {
+  return text.replace(/[\0\p{Cs}]/gu, '\uFFFD');
+}
