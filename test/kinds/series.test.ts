@@ -1,0 +1,29 @@
+import { expect, it } from 'vitest';
+import { parseJob } from '../../src/kinds/job.js';
+import { summarizeSeries } from '../../src/kinds/series.js';
+
+const chain = parseJob({
+  kind: 'lattice.hmc',
+  spec: { lattice: [4, 4, 4, 4], gauge: { beta: 6 }, thermalization: 10, trajectories: 20 },
+});
+
+it('averages the steps after thermalisation, and keeps them all', () => {
+  const steps = [5, 10, 11, 20];
+  const values = [100, NaN, 1, 3];
+  expect(summarizeSeries(chain, steps, values)).toMatchObject({
+    steps,
+    values,
+    mean: 2,
+    error: 1,
+    samples: 2,
+  });
+});
+
+it('has no average during thermalisation', () => {
+  expect(summarizeSeries(chain, [1, 2], [1, 3])).toMatchObject({ mean: null, error: null, samples: 0 });
+});
+
+it('does not average what is no Markov chain', () => {
+  const job = parseJob({ kind: 'lattice.measure', spec: { configuration: { file: 'a' } } });
+  expect(summarizeSeries(job, [1], [0.5])).toEqual({ steps: [1], values: [0.5] });
+});
