@@ -12,6 +12,8 @@ export interface DeviceInfo {
   memoryBytes: number;
   /** The most that one array may hold. */
   largestBufferBytes: number;
+  /** On `cpu`. It never changes a result. */
+  threads?: number;
 }
 
 /** What a job asks of a device. */

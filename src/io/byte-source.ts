@@ -48,7 +48,7 @@ export async function fileSource(path: string): Promise<ByteSource> {
     const bytes = new Uint8Array(Math.max(0, Math.min(length, status.size - offset)));
     const file = await open(path);
     try {
-      for (let filled = 0; filled < bytes.length; ) {
+      for (let filled = 0; filled < bytes.length;) {
         const { bytesRead } = await file.read(bytes, filled, bytes.length - filled, offset + filled);
         if (bytesRead === 0) throw new InputError(`${path} became shorter while it was read`);
         filled += bytesRead;

@@ -1,0 +1,117 @@
+/** What a back end provides. `Device` builds everything else on it, once for all of them. */
+import type { DeviceInfo } from './description.js';
+import type { ElementType, Named, Program, Target } from './program.js';
+
+export interface HostArrays {
+  f32: Float32Array;
+  f64: Float64Array;
+  i32: Int32Array;
+  u32: Uint32Array;
+}
+export type HostArray = HostArrays[ElementType];
+
+export const HOST_ARRAY = {
+  f32: Float32Array,
+  f64: Float64Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+} as const;
+
+export function bytesOf(array: HostArray): Uint8Array {
+  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+}
+
+/** Puts work in the device's queue. It may be called any number of times. */
+export type Command = () => void;
+
+export interface Launch<Memory> {
+  arrays: readonly Memory[];
+  /** In the order of the program's uniforms, so the first is the number of workgroups. */
+  uniforms: readonly number[];
+  /** Flops plus bytes, by which `cpu` tells whether threads are worth waking. */
+  work: number;
+}
+
+export interface CompiledKernel<Memory> {
+  prepare(launch: Launch<Memory>): Command;
+}
+
+export interface Batch {
+  replay: Command;
+  free(): void;
+}
+
+/** Work runs in the order in which it was queued. Offsets are in bytes. */
+export interface Backend<Memory = unknown> {
+  readonly info: DeviceInfo;
+  readonly target: Target;
+  /** Filled with zeros. Throws an OutOfMemoryError, here or at the next wait. */
+  allocate(bytes: number): Memory;
+  free(memory: Memory): void;
+  write(memory: Memory, offset: number, data: HostArray): void;
+  read(memory: Memory, offset: number, into: HostArray): Promise<void>;
+  /** The driver's own copy. */
+  copy(to: Memory, from: Memory, bytes: number): void;
+  clear(memory: Memory, bytes: number): void;
+  compile(program: Program): CompiledKernel<Memory>;
+  /** Joins launches into one, where the driver has a cheaper way than to repeat them. */
+  batch?(commands: readonly Command[]): Batch;
+  /** Waits for the queue, and throws if anything in it failed. */
+  synchronize(): Promise<void>;
+  close(): void;
+}
+
+export class OutOfMemoryError extends Error {
+  override readonly name = 'OutOfMemoryError';
+}
+
+/** A back end that this machine lacks, and what would provide it. */
+export class UnavailableError extends Error {
+  override readonly name = 'UnavailableError';
+
+  constructor(
+    message: string,
+    readonly remedy: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface OpenedBackend {
+  backend: Backend;
+  /** Why it is slower than it should be, and the remedy. `auto` takes such a back end only as a last resort. */
+  handicap?: { problem: string; remedy: string };
+}
+
+/** What the folder of each back end exports from its `open.ts`. Both throw an UnavailableError. */
+export interface BackendModule {
+  deviceCount(): number;
+  open(index: number): Promise<OpenedBackend>;
+}
+
+/** Every argument of a compiled kernel takes a slot of this many bytes. */
+export const SLOT_BYTES = 8;
+
+/** Writes each uniform at the start of its slot, from `firstSlot` on. */
+export function packUniforms(
+  slots: DataView,
+  firstSlot: number,
+  uniforms: readonly Named[],
+  values: readonly number[],
+) {
+  uniforms.forEach(({ type }, index) => {
+    const offset = (firstSlot + index) * SLOT_BYTES;
+    const value = values[index] ?? 0;
+    if (type === 'f64') slots.setFloat64(offset, value, true);
+    else if (type === 'f32') slots.setFloat32(offset, value, true);
+    else slots.setUint32(offset, value, true);
+  });
+}
+
+/** The slots of a kernel in C or CUDA C: the arrays' addresses, then the uniforms. */
+export function packSlots(program: Program, { arrays, uniforms }: Launch<bigint>): Uint8Array {
+  const slots = new DataView(new ArrayBuffer((arrays.length + uniforms.length) * SLOT_BYTES));
+  arrays.forEach((address, slot) => slots.setBigUint64(slot * SLOT_BYTES, address, true));
+  packUniforms(slots, arrays.length, program.uniforms, uniforms);
+  return new Uint8Array(slots.buffer);
+}

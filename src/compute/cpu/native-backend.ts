@@ -1,0 +1,106 @@
+import { availableParallelism } from 'node:os';
+import koffi from 'koffi';
+import { InputError } from '../../io/input-error.js';
+import {
+  type Backend,
+  type CompiledKernel,
+  type HostArray,
+  OutOfMemoryError,
+  packSlots,
+} from '../backend.js';
+import type { DeviceInfo } from '../description.js';
+import { print } from '../printer.js';
+import type { Program, Target } from '../program.js';
+import type { CCompiler } from './c-compiler.js';
+import { cDialect } from './c-dialect.js';
+import { describeHost, HOST_TARGET } from './host.js';
+
+/** Flops plus bytes that keep a thread busy for some 30 µs. Waking one for less does not pay. */
+const WORK_PER_THREAD = 400_000;
+const CACHE_LINE_BYTES = 64;
+
+const libc = koffi.load(null);
+type Address = bigint | HostArray;
+const alignedAlloc = libc.func('void *aligned_alloc(size_t, size_t)') as (
+  align: number,
+  bytes: number,
+) => bigint | null;
+const free = libc.func('void free(void *)') as (memory: bigint) => void;
+const memcpy = libc.func('void *memcpy(void *, void *, size_t)') as (
+  to: Address,
+  from: Address,
+  bytes: number,
+) => void;
+const memset = libc.func('void *memset(void *, int, size_t)') as (
+  to: bigint,
+  value: number,
+  bytes: number,
+) => void;
+
+function threadLimit(): number {
+  const setting = process.env.ERGODIC_THREADS;
+  if (!setting) return availableParallelism();
+  if (!/^[1-9]\d{0,3}$/.test(setting))
+    throw new InputError(`ERGODIC_THREADS must be a count, not "${setting}"`);
+  return Number(setting);
+}
+
+/** Runs each launch at once, as compiled C. The number of threads never changes a result. */
+export class NativeBackend implements Backend<bigint> {
+  readonly info: DeviceInfo;
+  readonly target: Target = { ...HOST_TARGET, unrolls: ['single', 'double'] };
+  private readonly threads: number;
+
+  constructor(private readonly compiler: CCompiler) {
+    this.threads = compiler.threaded ? threadLimit() : 1;
+    this.info = { ...describeHost(compiler.description, Infinity), threads: this.threads };
+  }
+
+  allocate(bytes: number): bigint {
+    const memory = alignedAlloc(CACHE_LINE_BYTES, Math.ceil(bytes / CACHE_LINE_BYTES) * CACHE_LINE_BYTES);
+    if (!memory) throw new OutOfMemoryError('the host is out of memory');
+    this.clear(memory, bytes);
+    return memory;
+  }
+
+  free(memory: bigint): void {
+    free(memory);
+  }
+
+  write(memory: bigint, offset: number, data: HostArray): void {
+    memcpy(memory + BigInt(offset), data, data.byteLength);
+  }
+
+  read(memory: bigint, offset: number, into: HostArray): Promise<void> {
+    memcpy(into, memory + BigInt(offset), into.byteLength);
+    return Promise.resolve();
+  }
+
+  copy(to: bigint, from: bigint, bytes: number): void {
+    memcpy(to, from, bytes);
+  }
+
+  clear(memory: bigint, bytes: number): void {
+    memset(memory, 0, bytes);
+  }
+
+  compile(program: Program): CompiledKernel<bigint> {
+    const library = this.compiler.load(program.name, print(program, cDialect));
+    const entry = library.func('void launch(void *, int)') as (slots: Uint8Array, threads: number) => void;
+    return {
+      prepare: (launch) => {
+        const slots = packSlots(program, launch);
+        const threads = Math.max(1, Math.min(this.threads, Math.floor(launch.work / WORK_PER_THREAD)));
+        return () => entry(slots, threads);
+      },
+    };
+  }
+
+  synchronize(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  close(): void {
+    // A library is unloaded when the last kernel that uses it is collected.
+  }
+}

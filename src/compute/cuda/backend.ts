@@ -1,0 +1,168 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import koffi from 'koffi';
+import type { Backend, Batch, Command, CompiledKernel, HostArray } from '../backend.js';
+import { packSlots, SLOT_BYTES } from '../backend.js';
+import type { DeviceInfo } from '../description.js';
+import { loadOrBuild } from '../kernel-cache.js';
+import { print } from '../printer.js';
+import type { Program } from '../program.js';
+import { cudaDialect, entryName } from './dialect.js';
+import type { Driver } from './driver.js';
+import { cString, receive } from './libraries.js';
+import { loadNvrtc, type Nvrtc } from './nvrtc.js';
+import { CUDA_TARGET } from './target.js';
+
+const COMPUTE_CAPABILITY_MAJOR = 75;
+const COMPUTE_CAPABILITY_MINOR = 76;
+const STREAM_NON_BLOCKING = 1;
+const CAPTURE_THREAD_LOCAL = 1;
+const MOST_SLOTS = 512;
+
+/** The driver takes a kernel's arguments as a list of their addresses, and has copied them when it returns. */
+const slotMemory = koffi.alloc('uint64_t', MOST_SLOTS) as bigint;
+const slotBytes = new Uint8Array(koffi.view(slotMemory, MOST_SLOTS * SLOT_BYTES));
+const slotAddresses = BigUint64Array.from(
+  { length: MOST_SLOTS },
+  (_, slot) => slotMemory + BigInt(slot * SLOT_BYTES),
+);
+
+let currentContext: bigint | undefined;
+
+/** One GPU, and one stream on it. */
+export class CudaBackend implements Backend<bigint> {
+  readonly info: DeviceInfo;
+  readonly target = CUDA_TARGET;
+  private readonly nvrtc: Nvrtc;
+  private readonly options: string[];
+  private readonly device: number;
+  private readonly context: bigint;
+  private readonly stream: bigint;
+  private readonly modules: bigint[] = [];
+
+  constructor(
+    private readonly driver: Driver,
+    index: number,
+  ) {
+    this.nvrtc = loadNvrtc(Math.floor(Number(receive(driver.cuDriverGetVersion)) / 1000));
+    this.device = Number(receive(driver.cuDeviceGet, index));
+    const attribute = (which: number) => receive(driver.cuDeviceGetAttribute, which, this.device);
+    const architecture = `sm_${attribute(COMPUTE_CAPABILITY_MAJOR)}${attribute(COMPUTE_CAPABILITY_MINOR)}`;
+    this.options = [`--gpu-architecture=${architecture}`, '--fmad=false'];
+
+    const name = Buffer.alloc(256);
+    driver.cuDeviceGetName(name, name.length, this.device);
+    const memoryBytes = Number(receive(driver.cuDeviceTotalMem_v2, this.device));
+    const compiler = `${this.nvrtc.version} ${architecture}`;
+    this.info = {
+      backend: 'cuda',
+      name: cString(name),
+      compiler,
+      memoryBytes,
+      largestBufferBytes: memoryBytes,
+    };
+
+    this.context = receive(driver.cuDevicePrimaryCtxRetain, this.device);
+    this.stream = receive(this.cuda.cuStreamCreate, STREAM_NON_BLOCKING);
+  }
+
+  /** The driver, with this GPU's context made current: a process may hold several GPUs. */
+  private get cuda(): Driver {
+    if (currentContext !== this.context) this.driver.cuCtxSetCurrent(this.context);
+    currentContext = this.context;
+    return this.driver;
+  }
+
+  allocate(bytes: number): bigint {
+    const memory = receive(this.cuda.cuMemAlloc_v2, bytes);
+    this.clear(memory, bytes);
+    return memory;
+  }
+
+  free(memory: bigint): void {
+    this.cuda.cuStreamSynchronize(this.stream);
+    this.cuda.cuMemFree_v2(memory);
+  }
+
+  /** From pageable memory, the driver has taken its own copy of the data when the call returns. */
+  write(memory: bigint, offset: number, data: HostArray): void {
+    this.cuda.cuMemcpyHtoDAsync_v2(memory + BigInt(offset), data, data.byteLength, this.stream);
+  }
+
+  read(memory: bigint, offset: number, into: HostArray): Promise<void> {
+    this.cuda.cuMemcpyDtoHAsync_v2(into, memory + BigInt(offset), into.byteLength, this.stream);
+    return this.synchronize();
+  }
+
+  copy(to: bigint, from: bigint, bytes: number): void {
+    this.cuda.cuMemcpyDtoDAsync_v2(to, from, bytes, this.stream);
+  }
+
+  clear(memory: bigint, bytes: number): void {
+    this.cuda.cuMemsetD8Async(memory, 0, bytes, this.stream);
+  }
+
+  compile(program: Program): CompiledKernel<bigint> {
+    const source = print(program, cudaDialect);
+    const module = loadOrBuild({
+      name: program.name,
+      key: [source, this.nvrtc.version, ...this.options],
+      build: (path) => writeFileSync(path, this.nvrtc.compile(source, this.options)),
+      load: (path) => receive(this.cuda.cuModuleLoadData, readFileSync(path)),
+    });
+    this.modules.push(module);
+    const entry = receive(this.cuda.cuModuleGetFunction, module, entryName(program));
+    const { workgroupSize } = program;
+
+    return {
+      prepare: (launch) => {
+        const slots = packSlots(program, launch);
+        const [groups] = launch.uniforms;
+        return () => {
+          slotBytes.set(slots);
+          this.cuda.cuLaunchKernel(
+            entry,
+            groups,
+            1,
+            1,
+            workgroupSize,
+            1,
+            1,
+            0,
+            this.stream,
+            slotAddresses,
+            null,
+          );
+        };
+      },
+    };
+  }
+
+  /** Captures the launches into a CUDA graph. */
+  batch(commands: readonly Command[]): Batch {
+    let graph: bigint;
+    this.cuda.cuStreamBeginCapture_v2(this.stream, CAPTURE_THREAD_LOCAL);
+    try {
+      for (const command of commands) command();
+    } finally {
+      graph = receive((out) => this.cuda.cuStreamEndCapture(this.stream, out));
+    }
+    const executable = receive(this.cuda.cuGraphInstantiateWithFlags, graph, 0);
+    this.cuda.cuGraphDestroy(graph);
+    return {
+      replay: () => this.cuda.cuGraphLaunch(executable, this.stream),
+      free: () => this.cuda.cuGraphExecDestroy(executable),
+    };
+  }
+
+  synchronize(): Promise<void> {
+    this.cuda.cuStreamSynchronize(this.stream);
+    return Promise.resolve();
+  }
+
+  close(): void {
+    for (const module of this.modules) this.cuda.cuModuleUnload(module);
+    this.cuda.cuStreamDestroy_v2(this.stream);
+    this.cuda.cuDevicePrimaryCtxRelease_v2(this.device);
+    currentContext = undefined;
+  }
+}

@@ -1,0 +1,66 @@
+/** The CUDA driver API, which comes with NVIDIA's driver. Handles and device addresses are 64-bit integers. */
+import { OutOfMemoryError, UnavailableError } from '../backend.js';
+import { bindChecked, loadFirst } from './libraries.js';
+
+const CUDA_ERROR_OUT_OF_MEMORY = 2;
+
+const FUNCTIONS = {
+  cuInit: 'unsigned flags',
+  cuDriverGetVersion: 'void *version',
+  cuDeviceGetCount: 'void *count',
+  cuDeviceGet: 'void *device, int ordinal',
+  cuDeviceGetName: 'void *name, int length, int device',
+  cuDeviceGetAttribute: 'void *value, int attribute, int device',
+  cuDeviceTotalMem_v2: 'void *bytes, int device',
+  cuDevicePrimaryCtxRetain: 'void *context, int device',
+  cuDevicePrimaryCtxRelease_v2: 'int device',
+  cuCtxSetCurrent: 'uint64_t context',
+  cuStreamCreate: 'void *stream, unsigned flags',
+  cuStreamDestroy_v2: 'uint64_t stream',
+  cuStreamSynchronize: 'uint64_t stream',
+  cuMemAlloc_v2: 'void *address, size_t bytes',
+  cuMemFree_v2: 'uint64_t address',
+  cuMemsetD8Async: 'uint64_t address, uint8_t value, size_t bytes, uint64_t stream',
+  cuMemcpyHtoDAsync_v2: 'uint64_t to, void *from, size_t bytes, uint64_t stream',
+  cuMemcpyDtoHAsync_v2: 'void *to, uint64_t from, size_t bytes, uint64_t stream',
+  cuMemcpyDtoDAsync_v2: 'uint64_t to, uint64_t from, size_t bytes, uint64_t stream',
+  cuModuleLoadData: 'void *module, void *image',
+  cuModuleUnload: 'uint64_t module',
+  cuModuleGetFunction: 'void *function, uint64_t module, const char *name',
+  cuLaunchKernel: `uint64_t function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
+    unsigned blockY, unsigned blockZ, unsigned sharedBytes, uint64_t stream, void *parameters, void *extra`,
+  cuStreamBeginCapture_v2: 'uint64_t stream, int mode',
+  cuStreamEndCapture: 'uint64_t stream, void *graph',
+  cuGraphInstantiateWithFlags: 'void *executable, uint64_t graph, uint64_t flags',
+  cuGraphLaunch: 'uint64_t executable, uint64_t stream',
+  cuGraphExecDestroy: 'uint64_t executable',
+  cuGraphDestroy: 'uint64_t graph',
+};
+
+export type Driver = ReturnType<typeof loadDriver>;
+
+export function loadDriver() {
+  const library = loadFirst(['libcuda.so.1', 'nvcuda.dll']);
+  if (!library) {
+    throw new UnavailableError(
+      'no NVIDIA driver was found',
+      'on a machine with an NVIDIA GPU, install its driver',
+    );
+  }
+  const describe = library.func('int cuGetErrorString(int status, _Out_ const char **text)');
+  const driver = bindChecked(library, FUNCTIONS, (name, status) => {
+    const text = [`error ${status}`];
+    describe(status, text);
+    const Failure = status === CUDA_ERROR_OUT_OF_MEMORY ? OutOfMemoryError : Error;
+    return new Failure(`CUDA: ${String(text[0])} (in ${name})`);
+  });
+  try {
+    driver.cuInit(0);
+  } catch (error) {
+    throw new UnavailableError(
+      (error as Error).message,
+      'check that nvidia-smi lists a GPU, and CUDA_VISIBLE_DEVICES',
+    );
+  }
+  return driver;
+}

@@ -1,0 +1,192 @@
+/**
+ * A kernel is generic, like a template: it is recorded and compiled once for each combination of element types
+ * and constants that it is launched with. So its precision is that of the arrays it is given.
+ */
+import type { DeviceArray } from './device-array.js';
+import { ArrayView, AtomicView, declareArray } from './language/arrays.js';
+import { when } from './language/control.js';
+import { thisThread, type Thread } from './language/cooperation.js';
+import { Int, type IntegerType, Real } from './language/numbers.js';
+import { recorder } from './language/recorder.js';
+import {
+  type ArrayDeclaration,
+  type Precision,
+  REAL_TYPE,
+  type ScalarType,
+  type Target,
+  type Width,
+} from './program.js';
+
+/** What one launch passes to its kernel, in the order of the parameters. */
+export interface Bindings {
+  arrays: DeviceArray[];
+  uniforms: number[];
+}
+
+/** Turns an argument on the host into what the kernel's body sees. */
+export interface Parameter<Argument, View> {
+  /** Arguments with equal variants share one compiled kernel. */
+  variant(argument: Argument): string;
+  declare(argument: Argument): View;
+  bind(argument: Argument, bindings: Bindings): void;
+}
+
+export type Parameters = Record<string, Parameter<unknown, unknown>>;
+export type Arguments<P> = {
+  [Name in keyof P]: P[Name] extends Parameter<infer Argument, unknown> ? Argument : never;
+};
+export type Views<P> = { [Name in keyof P]: P[Name] extends Parameter<unknown, infer View> ? View : never };
+
+export type RealArray = DeviceArray<'f32' | 'f64'>;
+
+/** How a kernel reads an array's content. */
+export interface Format<Array extends DeviceArray, View> {
+  width: Width;
+  view(declaration: ArrayDeclaration, array: Array): View;
+}
+
+export function reals(width: Width = 1): Format<RealArray, ArrayView<Real>> {
+  return { width, view: (declaration) => new ArrayView(declaration) };
+}
+
+export function integers(width: Width = 1): Format<DeviceArray<IntegerType>, ArrayView<Int>> {
+  return { width, view: (declaration) => new ArrayView(declaration) };
+}
+
+function arrayParameter<Array extends DeviceArray, View>(
+  access: ArrayDeclaration['access'],
+  format: Format<Array, View>,
+): Parameter<Array, View> {
+  return {
+    variant: (array) => array.type,
+    declare: (array) =>
+      format.view(declareArray({ type: array.type, width: format.width, space: 'device', access }), array),
+    bind: (array, bindings) => bindings.arrays.push(array),
+  };
+}
+
+export function reads<Array extends DeviceArray, View>(format: Format<Array, View>): Parameter<Array, View> {
+  return arrayParameter('read', format);
+}
+
+/** The kernel may read it too. No other parameter of the same launch may get the same array. */
+export function writes<Array extends DeviceArray, View>(format: Format<Array, View>): Parameter<Array, View> {
+  return arrayParameter('write', format);
+}
+
+export function atomics(): Parameter<DeviceArray<IntegerType>, AtomicView> {
+  return arrayParameter('atomic', { width: 1, view: (declaration) => new AtomicView(declaration) });
+}
+
+function uniformParameter<View>(
+  type: ScalarType,
+  View: new (operand: Int['operand']) => View,
+): Parameter<number, View> {
+  return {
+    variant: () => '',
+    declare() {
+      const uniform = recorder().fresh(type, 'u');
+      recorder().uniforms.push(uniform);
+      return new View(uniform);
+    },
+    bind: (value, bindings) => bindings.uniforms.push(value),
+  };
+}
+
+/** A number that may change from launch to launch with no new compilation. */
+export function real(precision: Precision = 'double'): Parameter<number, Real> {
+  return uniformParameter(REAL_TYPE[precision], Real);
+}
+
+export function integer(type: IntegerType = 'u32'): Parameter<number, Int> {
+  return uniformParameter(type, Int);
+}
+
+/** Known while recording, so it folds away. Values that differ must differ as strings. */
+export function constant<T extends { toString(): string }>(): Parameter<T, T> {
+  return { variant: (value) => value.toString(), declare: (value) => value, bind: () => undefined };
+}
+
+export function optional<Argument, View>(
+  parameter: Parameter<Argument, View>,
+): Parameter<Argument | undefined, View | undefined> {
+  return {
+    variant: (argument) => (argument === undefined ? 'none' : parameter.variant(argument)),
+    declare: (argument) => (argument === undefined ? undefined : parameter.declare(argument)),
+    bind(argument, bindings) {
+      if (argument !== undefined) parameter.bind(argument, bindings);
+    },
+  };
+}
+
+/** Several parameters that are passed as one object. */
+export function struct<P extends Parameters>(parameters: P): Parameter<Arguments<P>, Views<P>> {
+  const entries = Object.entries(parameters) as [keyof P & string, Parameter<unknown, unknown>][];
+  return {
+    variant: (args) => entries.map(([name, parameter]) => parameter.variant(args[name])).join(),
+    declare: (args) =>
+      Object.fromEntries(
+        entries.map(([name, parameter]) => [name, parameter.declare(args[name])]),
+      ) as Views<P>,
+    bind(args, bindings) {
+      for (const [name, parameter] of entries) parameter.bind(args[name], bindings);
+    },
+  };
+}
+
+/** Arithmetic as the field counts it, and the fewest bytes that must cross the memory bus. */
+export interface Cost {
+  flops: number;
+  bytes: number;
+}
+
+export interface Kernel<Args> {
+  readonly name: string;
+  readonly parameters: Parameter<Args, unknown>;
+  /** For one item. */
+  cost(args: Args): Cost;
+  groups(items: number, target: Target): number;
+  /** Declares the number of items as the first uniform, then the parameters, and records the body. */
+  record(args: Args): void;
+}
+
+export interface Definition<P extends Parameters> {
+  /** An identifier, which profilers show. */
+  name: string;
+  parameters: P;
+  /** For one item. */
+  cost: (args: Arguments<P>) => Cost;
+}
+
+/** A kernel whose threads work together. Unless `groups` says otherwise, there is a thread for every item. */
+export function cooperativeKernel<P extends Parameters>(
+  definition: Definition<P> & {
+    groups?: (items: number, target: Target) => number;
+    body: (thread: Thread & { items: Int }, views: Views<P>) => void;
+  },
+): Kernel<Arguments<P>> {
+  const parameters = struct(definition.parameters);
+  return {
+    name: definition.name,
+    parameters,
+    cost: definition.cost,
+    groups: definition.groups ?? ((items, target) => Math.ceil(items / target.workgroupSize)),
+    record(args) {
+      const items = integer().declare(0);
+      definition.body({ ...thisThread(), items }, parameters.declare(args));
+    },
+  };
+}
+
+/** A kernel that treats each item on its own, in any order. */
+export function kernel<P extends Parameters>(
+  definition: Definition<P> & { body: (item: Int, views: Views<P>) => void },
+): Kernel<Arguments<P>> {
+  return cooperativeKernel({
+    ...definition,
+    body({ group, member, size, items }, views) {
+      const item = group.mul(size).add(member);
+      when(item.lt(items), () => definition.body(item, views));
+    },
+  });
+}

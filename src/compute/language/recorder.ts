@@ -1,0 +1,67 @@
+/** Collects the statements of the kernel that is being recorded. Recording is synchronous, so there is one. */
+import type {
+  ArrayDeclaration,
+  Named,
+  Operand,
+  Operation,
+  Program,
+  ScalarType,
+  Statement,
+  Target,
+} from '../program.js';
+
+class Recorder {
+  readonly arrays: ArrayDeclaration[] = [];
+  readonly uniforms: Named[] = [{ type: 'u32', name: 'groups' }];
+  private statements: Statement[] = [];
+  private names = 0;
+
+  constructor(readonly target: Target) {}
+
+  /** Names are numbered, never chosen by a caller, so that none can clash with a word of some dialect. */
+  fresh(type: ScalarType, prefix = 'v'): Named {
+    return { type, name: `${prefix}${this.names++}` };
+  }
+
+  emit(statement: Statement): void {
+    this.statements.push(statement);
+  }
+
+  block(body: () => void): Statement[] {
+    const outer = this.statements;
+    const inner: Statement[] = [];
+    this.statements = inner;
+    body();
+    this.statements = outer;
+    return inner;
+  }
+}
+
+let current: Recorder | undefined;
+
+export function recorder(): Recorder {
+  if (!current) throw new Error('values of the kernel language can be computed only inside a kernel');
+  return current;
+}
+
+export function target(): Target {
+  return recorder().target;
+}
+
+export function define(type: ScalarType, operation: Operation, ...operands: [Operand, ...Operand[]]): Named {
+  const result = recorder().fresh(type);
+  recorder().emit({ kind: 'define', result, operation, operands });
+  return result;
+}
+
+export function recordProgram(name: string, on: Target, record: () => void): Program {
+  const recording = new Recorder(on);
+  current = recording;
+  try {
+    const body = recording.block(record);
+    const { arrays, uniforms } = recording;
+    return { name, workgroupSize: on.workgroupSize, arrays, uniforms, body };
+  } finally {
+    current = undefined;
+  }
+}

@@ -1,0 +1,76 @@
+/** Choosing and opening a device. Back ends load on demand, so a process that opens none loads no GPU library. */
+import { InputError } from '../io/input-error.js';
+import { type BackendModule, UnavailableError } from './backend.js';
+import { BACKEND_NAMES, type BackendName, type DeviceInfo } from './description.js';
+import { Device } from './device.js';
+
+const MODULES: Record<BackendName, () => Promise<BackendModule>> = {
+  cuda: () => import('./cuda/open.js'),
+  webgpu: () => import('./webgpu/open.js'),
+  cpu: () => import('./cpu/open.js'),
+};
+
+function load(name: BackendName): Promise<BackendModule> {
+  return MODULES[name]().catch((error: unknown) => {
+    throw new UnavailableError(
+      `its libraries do not load: ${(error as Error).message}`,
+      'use another back end',
+    );
+  });
+}
+
+async function openBackend(name: BackendName, index: number) {
+  const module = await load(name);
+  const count = module.deviceCount();
+  if (index >= count) throw new UnavailableError(`it has ${count} device(s)`, `ask for one below ${count}`);
+  return module.open(index);
+}
+
+/** `auto` takes `cuda`, then a hardware `webgpu` adapter, then `cpu`. `index` chooses among a node's GPUs. */
+export async function openDevice(choice: BackendName | 'auto', index = 0): Promise<Device> {
+  if (choice === 'auto') {
+    for (const name of ['cuda', 'webgpu'] as const) {
+      const opened = await openBackend(name, index).catch(() => undefined);
+      if (opened && !opened.handicap) return new Device(opened.backend);
+      opened?.backend.close();
+    }
+    return openDevice('cpu');
+  }
+  try {
+    return new Device((await openBackend(choice, index)).backend);
+  } catch (error) {
+    if (!(error instanceof UnavailableError)) throw error;
+    throw new InputError(`the ${choice} back end is not available: ${error.message}; ${error.remedy}`);
+  }
+}
+
+export interface BackendSurvey {
+  backend: BackendName;
+  devices: DeviceInfo[];
+  /** Why it has no device, or only a slow one. */
+  problem?: string;
+  remedy?: string;
+}
+
+async function survey(name: BackendName): Promise<BackendSurvey> {
+  const found: BackendSurvey = { backend: name, devices: [] };
+  try {
+    const module = await load(name);
+    for (let index = 0; index < module.deviceCount(); index++) {
+      const { backend, handicap } = await module.open(index);
+      found.devices.push(backend.info);
+      Object.assign(found, handicap);
+      backend.close();
+    }
+  } catch (error) {
+    found.problem = (error as Error).message;
+    if (error instanceof UnavailableError) found.remedy = error.remedy;
+  }
+  return found;
+}
+
+export async function surveyBackends(): Promise<BackendSurvey[]> {
+  const surveys = [];
+  for (const name of BACKEND_NAMES) surveys.push(await survey(name));
+  return surveys;
+}
