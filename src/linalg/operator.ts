@@ -1,0 +1,34 @@
+import type { Device } from '../compute/device.js';
+import type { RealArray } from '../compute/kernel.js';
+import { type Precision, REAL_TYPE } from '../compute/program.js';
+
+/** A complex vector holds real and imaginary parts in turn. Any padding is zero, and operators keep it so. */
+export type Vector = RealArray;
+
+export interface Space {
+  readonly device: Device;
+  /** In reals. */
+  readonly length: number;
+  readonly numbers: 'real' | 'complex';
+}
+
+export function vectorIn(space: Space, precision: Precision): Vector {
+  return space.device.array(REAL_TYPE[precision], space.length);
+}
+
+/** All that a solver knows of a matrix. */
+export interface Operator {
+  readonly space: Space;
+  /** result = A · source, in the precision of the two. It only launches kernels, so it can be recorded. */
+  apply(result: Vector, source: Vector): void;
+}
+
+export interface AdjointableOperator extends Operator {
+  readonly adjoint: Operator;
+}
+
+/** A space's temporary vectors: one in each precision, chosen to suit an argument. */
+export function scratchIn(space: Space): (like: Vector) => Vector {
+  const vectors = { single: vectorIn(space, 'single'), double: vectorIn(space, 'double') };
+  return (like) => vectors[like.precision];
+}

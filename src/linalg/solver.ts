@@ -1,0 +1,44 @@
+/** A solver turns an operator into its inverse. So mixed precision and preconditioning are wrappers that nest. */
+import type { Precision } from '../compute/program.js';
+import type { Operator, Vector } from './operator.js';
+
+export interface Goal {
+  /** For |b − Ax| / |b|. */
+  tolerance: number;
+  maxIterations: number;
+}
+
+export type Stop = 'converged' | 'iteration limit' | 'stagnation' | 'breakdown';
+
+export interface Report {
+  stop: Stop;
+  iterations: number;
+  /** |b − Ax| / |b|: recomputed from x by `defectCorrection`, the recursion's own by a bare Krylov method. */
+  residual: number;
+}
+
+export interface Inverse<V = Vector> {
+  /** Of the vectors that `solve` takes. */
+  readonly precision: Precision;
+  /** Solves Ax = b from x = 0, so the answer never depends on an earlier solve. */
+  solve(x: V, b: V, goal: Goal): Promise<Report>;
+}
+
+/** It allocates all its workspace at once, so a job that does not fit fails before any long work. */
+export type Solver<A extends Operator = Operator> = (operator: A) => Inverse;
+
+const EXPLANATIONS: Record<Exclude<Stop, 'converged'>, string> = {
+  'iteration limit': 'the limit on iterations was reached',
+  stagnation: 'the residual stopped falling; try a looser tolerance, or a solver in double precision',
+  breakdown: 'the method broke down; the matrix may be singular, or need another method',
+};
+
+/** Solves, and throws unless the goal was met. */
+export async function solveOrFail<V>(inverse: Inverse<V>, x: V, b: V, goal: Goal): Promise<Report> {
+  const report = await inverse.solve(x, b, goal);
+  if (report.stop === 'converged') return report;
+  throw new Error(
+    `a solve did not converge: the residual is ${report.residual.toExponential(2)} after ${report.iterations} ` +
+      `iterations, where ${goal.tolerance.toExponential()} was asked (${EXPLANATIONS[report.stop]})`,
+  );
+}

@@ -1,0 +1,61 @@
+/** Operations on whole vectors, with factors that the host knows. Precisions may be mixed. */
+import { kernel, reads, real, reals, writes } from '../compute/kernel.js';
+import type { Real } from '../compute/language/index.js';
+import { reduction } from '../compute/reduce.js';
+import type { Vector } from './operator.js';
+import { Packet, PACKET_REALS, packetsIn } from './packet.js';
+
+const packets = reals(PACKET_REALS);
+
+export function packetCost(flopsPerReal: number, moved: readonly Vector[]) {
+  const bytesPerReal = moved.reduce((sum, vector) => sum + vector.elementBytes, 0);
+  return { flops: PACKET_REALS * flopsPerReal, bytes: PACKET_REALS * bytesPerReal };
+}
+
+const squares = reduction({
+  name: 'norm2',
+  terms: 1,
+  parameters: { x: reads(packets) },
+  cost: ({ x }) => packetCost(2, [x]),
+  body: (item, { x }) => [Packet.of(x.load(item), 'real').norm2()],
+});
+
+/** |x|² */
+export async function norm2(x: Vector): Promise<number> {
+  const [sum = NaN] = await squares.total(x.device, packetsIn(x), { x });
+  return sum;
+}
+
+const scale = kernel({
+  name: 'scale',
+  parameters: { y: writes(packets), a: real(), x: reads(packets) },
+  cost: ({ y, x }) => packetCost(1, [y, x]),
+  body(item, { y, a, x }) {
+    y.store(
+      item,
+      x.load(item).map((value) => value.mul(a.to(x.precision)).to(y.precision)),
+    );
+  },
+});
+
+/** y = a x */
+export function setScaled(y: Vector, a: number, x: Vector): void {
+  y.device.launch(scale, packetsIn(y), { y, a, x });
+}
+
+const combine = kernel({
+  name: 'combine',
+  parameters: { a: real(), x: reads(packets), b: real(), y: writes(packets) },
+  cost: ({ y, x }) => packetCost(3, [y, y, x]),
+  body(item, { a, x, b, y }) {
+    const inPrecision = (value: Real) => value.to(y.precision);
+    const scaled = y.load(item).map((value) => value.mul(inPrecision(b)));
+    const added = Packet.of(x.load(item).map(inPrecision), 'real');
+    y.store(item, Packet.of(scaled, 'real').plus(inPrecision(a), added).reals);
+  },
+});
+
+/** y = a x + b y */
+export function axpby(a: number, x: Vector, b: number, y: Vector): void {
+  y.device.launch(combine, packetsIn(y), { a, x, b, y });
+}
