@@ -1,9 +1,10 @@
 /**
  * The envelope of a checkpoint, the same for every kind:
- * "ERGODIC\n", the header's length as a little-endian u32, the header as JSON, then the simulation's state.
+ * "ERGODIC\n", the header's length as a little-endian u32, the header as JSON, then the simulation's fields.
  */
 import type { PhaseTiming } from '../compute/description.js';
 import { type ByteSource, tailOf } from '../io/byte-source.js';
+import type { JsonObject, SavedState, Simulation } from './kind.js';
 
 const MAGIC = Buffer.from('ERGODIC\n');
 const PREFIX_BYTES = MAGIC.length + 4;
@@ -17,27 +18,31 @@ export interface CheckpointHeader {
   timings: PhaseTiming[];
 }
 
+type StoredHeader = CheckpointHeader & { version: number; values: JsonObject };
+
 export async function* encodeCheckpoint(
   header: CheckpointHeader,
-  state: AsyncIterable<Uint8Array>,
+  { values, bytes }: ReturnType<Simulation['save']>,
 ): AsyncGenerator<Uint8Array> {
-  const json = Buffer.from(JSON.stringify({ version: FORMAT_VERSION, ...header }));
+  const json = Buffer.from(JSON.stringify({ version: FORMAT_VERSION, ...header, values }));
   const length = Buffer.alloc(4);
   length.writeUInt32LE(json.length);
   yield Buffer.concat([MAGIC, length, json]);
-  yield* state;
+  yield* bytes;
 }
 
-export async function decodeCheckpoint(source: ByteSource): Promise<CheckpointHeader & { state: ByteSource }> {
+export async function decodeCheckpoint(
+  source: ByteSource,
+): Promise<CheckpointHeader & { state: SavedState<ByteSource> }> {
   const prefix = Buffer.from(await source.read(0, PREFIX_BYTES));
   if (prefix.length < PREFIX_BYTES || !prefix.subarray(0, MAGIC.length).equals(MAGIC)) {
     throw new Error(`${source.name} is not a checkpoint`);
   }
   const length = prefix.readUInt32LE(MAGIC.length);
   const json = Buffer.from(await source.read(PREFIX_BYTES, length)).toString();
-  const { version, ...header } = JSON.parse(json) as CheckpointHeader & { version: number };
+  const { version, values, ...header } = JSON.parse(json) as StoredHeader;
   if (version !== FORMAT_VERSION) {
     throw new Error(`${source.name} is a checkpoint of format ${version}, which needs a newer Ergodic`);
   }
-  return { ...header, state: tailOf(source, PREFIX_BYTES + length) };
+  return { ...header, state: { values, bytes: tailOf(source, PREFIX_BYTES + length) } };
 }

@@ -25,7 +25,9 @@ export const PRIORITY_LIMIT = 1_000_000;
 const PRINTABLE = '^[^\\p{Cc}\\p{Cs}]*$';
 
 const commonFields = {
-  name: Type.Optional(Type.String({ maxLength: 200, pattern: PRINTABLE, description: 'A label for people.' })),
+  name: Type.Optional(
+    Type.String({ maxLength: 200, pattern: PRINTABLE, description: 'A label for people.' }),
+  ),
   tags: Type.Optional(
     Type.Array(Type.String({ minLength: 1, maxLength: 100, pattern: PRINTABLE }), {
       maxItems: 100,

@@ -32,11 +32,18 @@ export interface StepOutput {
 
 export type LogLevel = 'info' | 'warning' | 'error';
 
+/** A simulation's whole state, in a form that any device can restore. */
+export interface SavedState<Bytes> {
+  /** Counters and small results. Every number must be finite. */
+  values: JsonObject;
+  /** The fields, streamed. */
+  bytes: Bytes;
+}
+
 export interface Simulation {
   /** Takes step `step`, counted from 1. If it throws, the state is still that after the step before. */
   advance(step: number): Promise<StepOutput>;
-  /** The whole state, in a form that any device can restore. */
-  save(): AsyncIterable<Uint8Array>;
+  save(): SavedState<AsyncIterable<Uint8Array> | Iterable<Uint8Array>>;
   result(): JsonObject;
 }
 
@@ -45,7 +52,7 @@ export interface SimulationContext {
   seed: number;
   inputs: Inputs;
   /** What an earlier `save` gave, to go on from. */
-  saved?: ByteSource | undefined;
+  saved?: SavedState<ByteSource> | undefined;
   log: (level: LogLevel, message: string) => void;
 }
 

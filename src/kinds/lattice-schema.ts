@@ -1,33 +1,62 @@
-/** The parts of a spec that the lattice kinds share. Their types describe a spec with its defaults filled in. */
-import Type, { type TObjectOptions, type TProperties } from 'typebox';
+/** The parts of a spec that the lattice kinds share. */
+import Type from 'typebox';
 import type { Extents } from '../lattice/extents.js';
+import { closed, defaulted } from './schema.js';
 
-/** An object that refuses unknown keys. */
-export function closed<Properties extends TProperties>(properties: Properties, options: TObjectOptions = {}) {
-  return Type.Object(properties, { additionalProperties: false, ...options });
+/** Steps are stored as 32-bit integers, and two counts of them are added. */
+export const MOST_STEPS = 1_000_000_000;
+
+export function extentsSchema(description: string) {
+  const extent = Type.Integer({ minimum: 2, maximum: 1024, multipleOf: 2 });
+  return Type.Unsafe<Extents>(Type.Array(extent, { minItems: 4, maxItems: 4, description }));
 }
-
-export const extentsSchema = Type.Unsafe<Extents>(
-  Type.Array(Type.Integer({ minimum: 2, maximum: 1024, multipleOf: 2 }), {
-    minItems: 4,
-    maxItems: 4,
-    description: 'Sites along x, y, z and t. Each must be even.',
-  }),
-);
 
 export const configurationSchema = closed(
   {
     file: Type.String({ minLength: 1, description: 'A NERSC, ILDG, SciDAC, MILC or openQCD configuration.' }),
-    lattice: Type.Optional(extentsSchema),
+    lattice: Type.Optional(extentsSchema('The size, for a file that does not state it.')),
   },
-  { description: 'A configuration file, with `lattice` where the file does not state its size.' },
+  { description: 'A gauge configuration in a file.' },
 );
 
 export const wilsonQuarkFields = {
-  action: Type.Optional(Type.Enum(['wilson'], { default: 'wilson', description: 'The quark action.' })),
+  action: defaulted(Type.Enum(['wilson'], { default: 'wilson', description: 'The quark action.' })),
   kappa: Type.Number({ exclusiveMinimum: 0, maximum: 1, description: 'The hopping parameter κ.' }),
-  twistedMass: Type.Optional(Type.Number({ default: 0, description: 'μ in the term 2iκμγ5.' })),
-  timeBoundary: Type.Optional(
-    Type.Enum(['antiperiodic', 'periodic'], { default: 'antiperiodic', description: 'For this quark.' }),
+  twistedMass: defaulted(
+    Type.Number({ minimum: -1000, maximum: 1000, default: 0, description: 'μ in the term 2iκμγ5.' }),
+  ),
+  timeBoundary: defaulted(
+    Type.Enum(['antiperiodic', 'periodic'], {
+      default: 'antiperiodic',
+      description: 'The quark’s boundary in time.',
+    }),
+  ),
+};
+
+export function toleranceSchema(fallback: number, description: string) {
+  return defaulted(Type.Number({ minimum: 1e-15, exclusiveMaximum: 1, default: fallback, description }));
+}
+
+export const solverFields = {
+  method: defaulted(
+    Type.Enum(['cg', 'bicgstab'], {
+      default: 'cg',
+      description:
+        '`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted mass.',
+    }),
+  ),
+  precision: defaulted(
+    Type.Enum(['mixed', 'double'], {
+      default: 'mixed',
+      description: 'Of the inner iterations. The residual is always checked in double.',
+    }),
+  ),
+  maxIterations: defaulted(
+    Type.Integer({
+      minimum: 1,
+      maximum: 10_000_000,
+      default: 20_000,
+      description: 'A solve that needs more fails the job.',
+    }),
   ),
 };

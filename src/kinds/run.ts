@@ -1,4 +1,5 @@
 /** The one loop that drives a simulation. `ergodic run` and the runner differ only in their sinks. */
+import { OutOfMemoryError } from '../compute/backend.js';
 import { misfit, type PhaseTiming } from '../compute/description.js';
 import type { Device } from '../compute/device.js';
 import type { ByteSource } from '../io/byte-source.js';
@@ -59,9 +60,14 @@ export async function runJob(run: Run): Promise<Outcome> {
   return device.scope(async () => {
     device.timings.reset(resumed?.timings);
     const context = { device, seed: job.seed, inputs, saved: resumed?.state, log: sink.log.bind(sink) };
-    const simulation = await device.interruptible(run.signal, () =>
-      device.phase('set-up', () => kind.start(job.spec, context)),
-    );
+    const simulation = await device
+      .interruptible(run.signal, () => device.phase('set-up', () => kind.start(job.spec, context)))
+      .catch((error: unknown) => {
+        if (!(error instanceof OutOfMemoryError)) throw error;
+        throw new InputError(
+          `the job is too large for the memory that is free on the device: ${error.message}`,
+        );
+      });
     await advanceToEnd(run, simulation, resumed?.step ?? 0, kind.steps(job.spec));
     return { result: simulation.result(), timings: device.timings.totals() };
   });

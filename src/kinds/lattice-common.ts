@@ -1,0 +1,93 @@
+/** The glue that the lattice kinds share: configuration files, memory, tolerances and meson measurements. */
+import Type, { type Static } from 'typebox';
+import type { MemoryNeed } from '../compute/description.js';
+import { blaming, InputError } from '../io/input-error.js';
+import { describeExtents, type Extents } from '../lattice/extents.js';
+import type { Configuration } from '../lattice/formats/configuration.js';
+import { openConfiguration } from '../lattice/formats/read.js';
+import { type GaugeField, LINK_BYTES } from '../lattice/gauge/field.js';
+import type { Geometry } from '../lattice/geometry.js';
+import { QuarkLinks } from '../lattice/quarks/links.js';
+import { PION_BYTES_PER_REAL, pionCorrelator, type PionMeasurement } from '../lattice/quarks/pion.js';
+import { schurSolver, workspaceBytesPerReal } from '../lattice/quarks/solvers.js';
+import { SPINOR_REALS } from '../lattice/quarks/spinor.js';
+import { WilsonOperator } from '../lattice/quarks/wilson.js';
+import type { Inputs, SimulationContext } from './kind.js';
+import { solverFields, toleranceSchema, wilsonQuarkFields } from './lattice-schema.js';
+import { closed, defaulted } from './schema.js';
+
+/** Reads the headers of the file that `field` names. */
+export function configurationAt(
+  field: string,
+  inputs: Inputs,
+  lattice: Extents | undefined,
+): Promise<Configuration> {
+  return blaming(`${field}.file`, async () => {
+    const source = inputs.get(field);
+    if (!source) throw new InputError('the file was not provided');
+    const configuration = await openConfiguration(source, lattice);
+    if (configuration.lattice.some((extent) => extent % 2 !== 0)) {
+      throw new InputError(
+        `${source.name} is ${describeExtents(configuration.lattice)}, and every extent must be even`,
+      );
+    }
+    return configuration;
+  });
+}
+
+/** No array is larger than a gauge field. */
+export function latticeMemory(geometry: Geometry, totalBytes: number): MemoryNeed {
+  return { totalBytes, largestBufferBytes: geometry.links * LINK_BYTES };
+}
+
+/** A double on `webgpu` has 48 bits, which leaves a true residual some way above 1e-14. */
+const WEBGPU_TOLERANCE = 1e-12;
+
+export function attainable(tolerance: number, { device, log }: SimulationContext): number {
+  if (device.info.backend !== 'webgpu' || tolerance >= WEBGPU_TOLERANCE) return tolerance;
+  log('info', `on webgpu, solves stop at a residual of ${WEBGPU_TOLERANCE} and not ${tolerance}`);
+  return WEBGPU_TOLERANCE;
+}
+
+export const mesonFields = {
+  type: Type.Enum(['mesons'], { description: 'The pion correlator from a point source at the origin.' }),
+  quark: closed(wilsonQuarkFields, { description: 'The valence quark.' }),
+  solver: defaulted(
+    closed(
+      {
+        ...solverFields,
+        tolerance: toleranceSchema(1e-14, 'The true relative residual. On webgpu, at least 1e-12.'),
+      },
+      { default: {} },
+    ),
+  ),
+};
+
+const mesonSchema = closed(mesonFields);
+export type MesonSpec = Static<typeof mesonSchema>;
+
+/** Each measurement holds its workspace only while it runs. */
+export function mesonBytes(geometry: Geometry, measurements: readonly MesonSpec[]): number {
+  const needs = measurements.map(({ solver }) => {
+    const perReal = PION_BYTES_PER_REAL + workspaceBytesPerReal(solver).schur;
+    return QuarkLinks.bytes(geometry) + geometry.halfVolume * SPINOR_REALS * perReal;
+  });
+  return Math.max(0, ...needs);
+}
+
+/** Gives the function that measures `gauge` as it then is. The workspace is tried out now, so that no room fails early. */
+export async function prepareMesons(
+  gauge: GaugeField,
+  { quark, solver }: MesonSpec,
+  context: SimulationContext,
+): Promise<() => Promise<PionMeasurement>> {
+  const { device } = gauge;
+  const goal = { tolerance: attainable(solver.tolerance, context), maxIterations: solver.maxIterations };
+  const allocate = () =>
+    pionCorrelator(new WilsonOperator(new QuarkLinks(gauge), quark), schurSolver(solver), goal);
+  await device.scope(async () => {
+    allocate();
+    await device.synchronize();
+  });
+  return () => device.phase('measure', () => device.scope(() => allocate()()));
+}

@@ -1,0 +1,137 @@
+/** The links U_μ(x), as whole matrices in double, so that a file's links are used just as they were stored. */
+import type { Device } from '../../compute/device.js';
+import { fieldOf } from '../../compute/field.js';
+import { constant, integer, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
+import { randomStream } from '../../compute/random.js';
+import { NUMBERS_PER_LINK, NUMBERS_PER_SITE } from '../formats/configuration.js';
+import { type Geometry, TIME } from '../geometry.js';
+import { PURPOSE } from '../random-purposes.js';
+import { ColourMatrix, ColourVector } from '../su3.js';
+
+export const LINK_BYTES = 8 * NUMBERS_PER_LINK;
+
+export const linkField = fieldOf({
+  reals: NUMBERS_PER_LINK,
+  fromReals: (values) => ColourMatrix.fromReals(values),
+  toReals: (link) => link.reals,
+});
+
+const GRAM_SCHMIDT_FLOPS = 126;
+
+const setToUnity = kernel({
+  name: 'coldStart',
+  parameters: { U: writes(linkField) },
+  cost: () => ({ flops: 0, bytes: LINK_BYTES }),
+  body: (link, { U }) => U.set(link, ColourMatrix.scalar('double', 1)),
+});
+
+/** Two Gaussian rows, made orthonormal, are distributed by the Haar measure. */
+const drawFromHaar = kernel({
+  name: 'hotStart',
+  parameters: { geometry: constant<Geometry>(), U: writes(linkField), random: randomStream() },
+  cost: () => ({ flops: GRAM_SCHMIDT_FLOPS, bytes: LINK_BYTES }),
+  body(item, { geometry, U, random }) {
+    const { x, mu } = geometry.linkOfItem(item);
+    const normals = random.normals(x.globalIndex.mul(4).add(mu), 12);
+    U.set(
+      x.link(mu),
+      ColourMatrix.orthonormalizing(ColourVector.fromReals(normals, 0), ColourVector.fromReals(normals, 1)),
+    );
+  },
+});
+
+const orthonormalize = kernel({
+  name: 'reunitarize',
+  parameters: { U: writes(linkField) },
+  cost: () => ({ flops: GRAM_SCHMIDT_FLOPS, bytes: 2 * LINK_BYTES }),
+  body(link, { U }) {
+    const [first, second] = U.at(link).rows;
+    U.set(link, ColourMatrix.orthonormalizing(first, second));
+  },
+});
+
+/** Moves time slice `t` between the field and an array in the order of files, either way. */
+function sliceTransfer(direction: 'load' | 'store') {
+  const [toField, toSlice] = direction === 'load' ? [writes, reads] : [reads, writes];
+  return kernel({
+    name: `${direction}Slice`,
+    parameters: {
+      geometry: constant<Geometry>(),
+      U: toField(linkField),
+      slice: toSlice(reals(2)),
+      t: integer(),
+    },
+    cost: () => ({ flops: 0, bytes: 2 * LINK_BYTES }),
+    body(item, { geometry, U, slice, t }) {
+      const link = geometry.siteInOrder(t.mul(geometry.sliceVolume).add(item.shr(2))).link(item.and(3));
+      const first = item.mul(9);
+      if (direction === 'load') {
+        U.set(link, ColourMatrix.fromReals(Array.from({ length: 9 }, (_, k) => slice.load(first, k)).flat()));
+      } else {
+        const entries = U.at(link).rows.flatMap((row) => row.entries);
+        entries.forEach((entry, k) => slice.store(first, entry.parts, k));
+      }
+    },
+  });
+}
+
+const loadSlice = sliceTransfer('load');
+const storeSlice = sliceTransfer('store');
+
+export class GaugeField {
+  readonly links: RealArray;
+  private readonly slice: RealArray;
+
+  constructor(
+    readonly device: Device,
+    readonly geometry: Geometry,
+  ) {
+    this.links = linkField.allocate(device, 'double', geometry.links);
+    this.slice = device.array('f64', geometry.sliceVolume * NUMBERS_PER_SITE);
+  }
+
+  static bytes({ links, sliceVolume }: Geometry): number {
+    return (links + 4 * sliceVolume) * LINK_BYTES;
+  }
+
+  setCold(): void {
+    this.device.launch(setToUnity, this.geometry.links, { U: this.links });
+  }
+
+  setHot(seed: number): void {
+    const { geometry, links: U } = this;
+    const random = { seed, step: 0, purpose: PURPOSE.hotStart };
+    this.device.launch(drawFromHaar, geometry.links, { geometry, U, random });
+  }
+
+  /** Removes the rounding that has led the links out of SU(3). */
+  reunitarize(): void {
+    this.device.launch(orthonormalize, this.geometry.links, { U: this.links });
+  }
+
+  copyFrom(other: GaugeField): void {
+    this.links.copyFrom(other.links);
+  }
+
+  /** Takes each time slice in turn, in the order of files: z, y, x, direction, row, column, real and imaginary. */
+  async load(slices: AsyncIterable<Float64Array> | Iterable<Float64Array>): Promise<void> {
+    const { device, geometry, links: U, slice } = this;
+    let t = 0;
+    for await (const values of slices) {
+      if (t === geometry.local[TIME] || values.length !== slice.length)
+        throw new RangeError('the links are of another lattice');
+      slice.write(values);
+      device.launch(loadSlice, 4 * geometry.sliceVolume, { geometry, U, slice, t: t++ });
+      await device.synchronize();
+    }
+    if (t < geometry.local[TIME]) throw new RangeError('the links end before the lattice does');
+  }
+
+  async *slices(): AsyncGenerator<Float64Array> {
+    const { device, geometry, links: U, slice } = this;
+    for (let t = 0; t < geometry.local[TIME]; t++) {
+      device.launch(storeSlice, 4 * geometry.sliceVolume, { geometry, U, slice, t });
+      yield (await slice.read()) as Float64Array;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+/** The plaquette and the link trace, as means of Re tr/3, and the Polyakov loop, as the mean of tr/3. */
+import { constant, reads } from '../../compute/kernel.js';
+import { forRange, Real, variable } from '../../compute/language/index.js';
+import { reduction } from '../../compute/reduce.js';
+import { volumeOf } from '../extents.js';
+import { type Geometry, TIME } from '../geometry.js';
+import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
+import { type GaugeField, LINK_BYTES, linkField } from './field.js';
+
+const parameters = { geometry: constant<Geometry>(), U: reads(linkField) };
+
+const plaquetteDeficits = reduction({
+  name: 'plaquettes',
+  terms: 1,
+  parameters,
+  cost: () => ({ flops: 6 * (2 * MATRIX_PRODUCT_FLOPS + 36), bytes: 4 * LINK_BYTES }),
+  body(item, { geometry, U }) {
+    const x = geometry.siteOfItem(item);
+    const sum = variable(Real.of('double', 0));
+    forRange({ from: 1, below: 4 }, (mu) => {
+      forRange({ below: mu }, (nu) => {
+        const muFirst = U.at(x.link(mu)).mul(U.at(x.plus(mu).link(nu)));
+        const nuFirst = U.at(x.link(nu)).mul(U.at(x.plus(nu).link(mu)));
+        sum.update((value) => value.sub(muFirst.traceWith(nuFirst.adjoint()).re.sub(3)));
+      });
+    });
+    return [sum.get()];
+  },
+});
+
+/** Σ (1 − Re tr U_p / 3), over all plaquettes. */
+export async function plaquetteDeficit({ device, geometry, links: U }: GaugeField): Promise<number> {
+  const [sum = NaN] = await plaquetteDeficits.total(device, geometry.volume, { geometry, U });
+  return sum / 3;
+}
+
+export async function plaquette(gauge: GaugeField): Promise<number> {
+  return 1 - (await plaquetteDeficit(gauge)) / (6 * volumeOf(gauge.geometry.global));
+}
+
+const linkTraces = reduction({
+  name: 'linkTraces',
+  terms: 1,
+  parameters: { U: reads(linkField) },
+  cost: () => ({ flops: 3, bytes: LINK_BYTES / 3 }),
+  body: (link, { U }) => [U.at(link).trace().re],
+});
+
+export async function linkTrace({ device, geometry, links: U }: GaugeField): Promise<number> {
+  const [sum = NaN] = await linkTraces.total(device, geometry.links, { U });
+  return sum / (3 * 4 * volumeOf(geometry.global));
+}
+
+const polyakovLoops = reduction({
+  name: 'polyakovLoops',
+  terms: 2,
+  parameters,
+  cost: ({ geometry }) => ({
+    flops: geometry.local[TIME] * MATRIX_PRODUCT_FLOPS,
+    bytes: geometry.local[TIME] * LINK_BYTES,
+  }),
+  body(place, { geometry, U }) {
+    const line = variable(ColourMatrix.scalar('double', 1));
+    forRange({ below: geometry.local[TIME] }, (t) => {
+      const x = geometry.siteInOrder(t.mul(geometry.sliceVolume).add(place));
+      line.update((product) => product.mul(U.at(x.link(TIME))));
+    });
+    return line.get().trace().parts;
+  },
+});
+
+export async function polyakovLoop({
+  device,
+  geometry,
+  links: U,
+}: GaugeField): Promise<[re: number, im: number]> {
+  const [re = NaN, im = NaN] = await polyakovLoops.total(device, geometry.sliceVolume, { geometry, U });
+  const count = (3 * volumeOf(geometry.global)) / geometry.global[TIME];
+  return [re / count, im / count];
+}

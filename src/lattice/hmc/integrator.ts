@@ -1,0 +1,67 @@
+/**
+ * Reversible, area-preserving integrators on nested time scales (Sexton and Weingarten). A step alternates kicks
+ * by a scale's own terms with drifts, and each drift is a whole integration on the next finer scale.
+ */
+import type { Momenta } from './momenta.js';
+import type { Term } from './term.js';
+
+/** One step, in fractions of its length: kick, drift, kick, …, kick. */
+interface Scheme {
+  kicks: readonly number[];
+  drifts: readonly number[];
+}
+
+/** It minimises the norm of the leading error term (Omelyan, Mryglod and Folk). */
+const LAMBDA = 0.1931833275037836;
+
+export const SCHEMES = {
+  leapfrog: { kicks: [1 / 2, 1 / 2], drifts: [1] },
+  omelyan: { kicks: [LAMBDA, 1 - 2 * LAMBDA, LAMBDA], drifts: [1 / 2, 1 / 2] },
+} satisfies Record<string, Scheme>;
+
+export interface TimeScale {
+  scheme: keyof typeof SCHEMES;
+  /** For each drift of the scale above, or for the whole trajectory. */
+  steps: number;
+  terms: readonly Term[];
+  inner?: TimeScale | undefined;
+}
+
+export function termsOf(scale: TimeScale | undefined): Term[] {
+  return scale ? [...scale.terms, ...termsOf(scale.inner)] : [];
+}
+
+/** Moves the links and their momenta on by `length`, or back if it is negative. */
+export async function integrate(outermost: TimeScale, momenta: Momenta, length: number): Promise<void> {
+  // Kicks with no drift between them commute, so they are added up and each force is computed once.
+  const pending = new Map<Term, number>();
+
+  function kick(terms: readonly Term[], duration: number): void {
+    for (const term of terms) pending.set(term, (pending.get(term) ?? 0) + duration);
+  }
+
+  async function applyKicks(): Promise<void> {
+    for (const [term, duration] of pending) await term.kick(momenta, duration);
+    pending.clear();
+  }
+
+  async function evolve(scale: TimeScale | undefined, duration: number): Promise<void> {
+    if (!scale) {
+      await applyKicks();
+      await momenta.drift(duration);
+      return;
+    }
+    const { kicks, drifts } = SCHEMES[scale.scheme];
+    const stepLength = duration / scale.steps;
+    for (let step = 0; step < scale.steps; step++) {
+      for (const [stage, fraction] of kicks.entries()) {
+        kick(scale.terms, fraction * stepLength);
+        const drift = drifts[stage];
+        if (drift !== undefined) await evolve(scale.inner, drift * stepLength);
+      }
+    }
+  }
+
+  await evolve(outermost, length);
+  await applyKicks();
+}
