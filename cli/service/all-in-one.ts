@@ -50,9 +50,11 @@ async function administratorToken(data: string): Promise<{ token: string; source
   return { token, source: `in ${path}` };
 }
 
-function explainPort(error: unknown, port: number): never {
-  if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-  throw new InputError(`port ${port} is in use. Choose another with --port, or a free one with --port 0`);
+function explainAddress(error: unknown, { host, port }: UpOptions): never {
+  const { syscall, code = '' } = error as NodeJS.ErrnoException;
+  if (code === 'EADDRINUSE') throw new InputError(`port ${port} is in use. Choose another with --port`);
+  if (syscall === 'listen') throw new InputError(`cannot listen on ${host}, port ${port} (${code})`);
+  throw error;
 }
 
 async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: CleanUp[]): Promise<void> {
@@ -67,7 +69,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
   const connections = { databaseUrl: database.url, redisUrl: process.env.REDIS_URL || undefined };
   signal.throwIfAborted();
   const api = await startApi({ ...connections, host, port, adminToken: token }).catch((error: unknown) =>
-    explainPort(error, port),
+    explainAddress(error, options),
   );
   cleanUps.push(() => api.close());
   // At once, since a script may submit as soon as /health answers.
@@ -75,7 +77,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
     (withdraw) => cleanUps.push(withdraw),
     (error: unknown) => say(`warning: submit will need ERGODIC_URL and ERGODIC_TOKEN: ${messageOf(error)}`),
   );
-  const runner = await startRunner({ ...connections, device, slots });
+  const runner = await startRunner({ ...connections, device, slots, say });
   cleanUps.push(() => runner.close());
 
   const facts = [

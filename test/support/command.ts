@@ -1,9 +1,11 @@
 /** The built `ergodic` command, run as a user would run it. `npm test` builds it first. */
-import { spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { onTestFinished, vi } from 'vitest';
 import { scratchFolder } from './scratch.js';
 
@@ -17,6 +19,37 @@ export function until<T>(condition: () => T | Promise<T>) {
 export function quenchedJob(spec = {}, fields = {}) {
   const defaults = { lattice: [4, 4, 4, 4], gauge: { beta: 5.7 }, thermalization: 2, trajectories: 6 };
   return { kind: 'lattice.hmc', seed: 7, spec: { ...defaults, ...spec }, ...fields };
+}
+
+export function measuring(file: string) {
+  return { kind: 'lattice.measure', spec: { configuration: { file } } };
+}
+
+/** A configuration that a short chain saved, and the plaquette that the chain reported for it. */
+export async function savedConfiguration(): Promise<{ bytes: Buffer; plaquette: number }> {
+  const out = mkdtempSync(join(tmpdir(), 'ergodic-test-'));
+  const running = promisify(execFile)(process.execPath, [
+    MAIN,
+    'run',
+    '-',
+    '--device',
+    'cpu',
+    '--out',
+    out,
+    '--json',
+  ]);
+  running.child.stdin!.end(JSON.stringify(quenchedJob({ saveEvery: 6 })));
+  const { files, observables } = JSON.parse((await running).stdout);
+  const bytes = readFileSync(files[0].path);
+  rmSync(out, { recursive: true });
+  return { bytes, plaquette: observables.plaquette.values.at(-1) };
+}
+
+/** A copy with one bit changed in the middle. */
+export function damaged(bytes: Buffer): Buffer {
+  const copy = Buffer.from(bytes);
+  copy[copy.length >> 1] ^= 1;
+  return copy;
 }
 
 /** A scratch folder to work in, from which the developer's own service and database cannot be seen. */
