@@ -1,4 +1,5 @@
 /** The OpenAPI document, made from the routes' schemas, and the pages that serve it. */
+import { STATUS_CODES } from 'node:http';
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { FastifyInstance, FastifySchema } from 'fastify';
@@ -7,14 +8,21 @@ import { problemSchema } from '../src/platform/resources.js';
 import { VERSION } from '../src/version.js';
 import { PROBLEM_TYPE } from './problems.js';
 
-/** A body that is not `application/json`. */
+/** An answer, as OpenAPI describes one. A route gives a bare schema where the answer is JSON. */
 export function media(type: string, description: string, schema: object = { type: 'string' }) {
   return { description, content: { [type]: { schema } } };
 }
 
-function withProblems(schema: FastifySchema): FastifySchema {
+function withEveryAnswer(schema: FastifySchema): FastifySchema {
   const problem = media(PROBLEM_TYPE, 'What went wrong, with the field and the cause.', problemSchema);
-  return { ...schema, response: { ...(schema.response as object), default: problem } };
+  const answers = Object.entries((schema.response ?? {}) as Record<string, object>).map(
+    ([status, answer]) =>
+      [
+        status,
+        'content' in answer ? answer : media('application/json', STATUS_CODES[status] ?? '', answer),
+      ] as const,
+  );
+  return { ...schema, response: { ...Object.fromEntries(answers), default: problem } };
 }
 
 /** Moves each schema that has a title to `components`, so that it is written once and has a name. */
@@ -45,7 +53,7 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
       components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
       security: [{ token: [] }],
     },
-    transform: ({ schema, url }) => ({ schema: withProblems(schema), url }),
+    transform: ({ schema, url }) => ({ schema: withEveryAnswer(schema), url }),
     transformObject: (document) =>
       'openapiObject' in document ? withNamedSchemas(document.openapiObject) : {},
   });

@@ -70,6 +70,7 @@ async function take(context: SlotContext, { child, device }: OpenChild, dispatch
 
   say(`job ${attempt.jobId}: attempt ${attempt.number} started on ${device.name}`);
   const ending = await supervise(context, child, attempt);
+  if (ending.outcome === 'crashed') say(`job ${attempt.jobId}: crashed: ${ending.cause}`);
   const job = await endAttempt(platform, attempt, ending);
   say(`job ${attempt.jobId}: ${job ? describeEnd(job) : 'lost, because its lease had run out'}`);
 

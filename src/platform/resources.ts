@@ -48,7 +48,7 @@ const progressSchema = Type.Object({ step: Type.Integer(), total: Type.Integer()
 
 const failureSchema = Type.Object({
   message: Type.String(),
-  badInput: Type.Boolean({ description: 'The job or a file of it is at fault, so a retry cannot help.' }),
+  badInput: Type.Boolean({ description: 'The job, or a file of it, was refused.' }),
 });
 export type Failure = Static<typeof failureSchema>;
 

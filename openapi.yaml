@@ -1,0 +1,1710 @@
+# Generated from the schemas by `npm run openapi`.
+openapi: 3.1.0
+info:
+  title: Ergodic
+  version: 0.1.0
+  description: Runs simulations on GPUs, and stores what they measure.
+  license:
+    name: MIT
+    identifier: MIT
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+  schemas:
+    Problem:
+      type: object
+      required:
+        - type
+        - title
+        - status
+        - detail
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+        detail:
+          type: string
+        errors:
+          type: array
+          items:
+            type: object
+            required:
+              - message
+            properties:
+              field:
+                type: string
+              message:
+                type: string
+      title: Problem
+    lattice.hmc:
+      type: object
+      required:
+        - kind
+        - spec
+      properties:
+        kind:
+          type: string
+          enum:
+            - lattice.hmc
+        name:
+          type: string
+          maxLength: 200
+          pattern: ^[^\p{Cc}\p{Cs}]*$
+          description: A label for people.
+        tags:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 100
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          maxItems: 100
+          default: []
+          description: Labels to find the job by.
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Fixes every random number. Drawn at random when absent.
+        priority:
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+          default: 0
+          description: A higher priority runs first.
+        checkpointEvery:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: "Steps between checkpoints. When absent: every 30 s, and with every saved file."
+        spec:
+          type: object
+          required:
+            - lattice
+            - gauge
+          properties:
+            lattice:
+              type: array
+              items:
+                type: integer
+                minimum: 2
+                maximum: 1024
+                multipleOf: 2
+              minItems: 4
+              maxItems: 4
+              description: Sites along x, y, z and t. Each must be even.
+            start:
+              anyOf:
+                - enum:
+                    - cold
+                    - hot
+                - type: object
+                  required:
+                    - file
+                  properties:
+                    file:
+                      type: string
+                      minLength: 1
+                      description: A NERSC, ILDG, SciDAC, MILC or openQCD configuration.
+                    lattice:
+                      type: array
+                      items:
+                        type: integer
+                        minimum: 2
+                        maximum: 1024
+                        multipleOf: 2
+                      minItems: 4
+                      maxItems: 4
+                      description: The size, for a file that does not state it.
+                  additionalProperties: false
+                  description: A gauge configuration in a file.
+              default: hot
+              description: Unit links, random links, or a file.
+            boundary:
+              enum:
+                - periodic
+              default: periodic
+              description: Of the gauge field.
+            gauge:
+              type: object
+              required:
+                - beta
+              properties:
+                action:
+                  enum:
+                    - wilson
+                  default: wilson
+                  description: The gauge action.
+                beta:
+                  type: number
+                  minimum: 0
+                  maximum: 1000000
+                  description: β = 6/g².
+              additionalProperties: false
+              description: The gauge part of the action.
+            quarks:
+              type: array
+              items:
+                type: object
+                required:
+                  - kappa
+                properties:
+                  action:
+                    enum:
+                      - wilson
+                    default: wilson
+                    description: The quark action.
+                  kappa:
+                    type: number
+                    exclusiveMinimum: 0
+                    maximum: 1
+                    description: The hopping parameter κ.
+                  twistedMass:
+                    type: number
+                    minimum: -1000
+                    maximum: 1000
+                    default: 0
+                    description: μ in the term 2iκμγ5.
+                  timeBoundary:
+                    enum:
+                      - antiperiodic
+                      - periodic
+                    default: antiperiodic
+                    description: The quark’s boundary in time.
+                  flavours:
+                    type: integer
+                    minimum: 2
+                    maximum: 64
+                    multipleOf: 2
+                    default: 2
+                    description: Degenerate flavours, in pairs.
+                  timeScale:
+                    type: integer
+                    minimum: 0
+                    default: 0
+                    description: 0 is the outermost scale, 1 is `integrator.inner[0]`, and so on.
+                additionalProperties: false
+              maxItems: 16
+              default: []
+              description: The sea quarks. None means quenched.
+            integrator:
+              type: object
+              properties:
+                scheme:
+                  enum:
+                    - omelyan
+                    - leapfrog
+                  default: omelyan
+                  description: Of the outermost time scale.
+                steps:
+                  type: integer
+                  minimum: 1
+                  maximum: 100000
+                  description: In a trajectory. By default, 10 · length · (V/4⁴)^⅛ for `omelyan`, and 2.5 times that for
+                    `leapfrog`.
+                length:
+                  type: number
+                  exclusiveMinimum: 0
+                  maximum: 100
+                  default: 1
+                  description: Of a trajectory.
+                inner:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - steps
+                    properties:
+                      scheme:
+                        enum:
+                          - omelyan
+                          - leapfrog
+                        description: By default, that of the outermost scale.
+                      steps:
+                        type: integer
+                        minimum: 1
+                        maximum: 1000
+                        description: For each link update of the scale above.
+                    additionalProperties: false
+                  maxItems: 4
+                  description: Finer time scales; the gauge force is on the last. By default one of 2 steps with quarks, and
+                    none without.
+              additionalProperties: false
+              default: {}
+              description: The molecular dynamics.
+            solver:
+              type: object
+              properties:
+                method:
+                  enum:
+                    - cg
+                    - bicgstab
+                  default: cg
+                  description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
+                    mass."
+                precision:
+                  enum:
+                    - mixed
+                    - double
+                  default: mixed
+                  description: Of the inner iterations. The residual is always checked in double.
+                maxIterations:
+                  type: integer
+                  minimum: 1
+                  maximum: 10000000
+                  default: 20000
+                  description: A solve that needs more fails the job.
+                tolerance:
+                  type: number
+                  minimum: 1e-15
+                  exclusiveMaximum: 1
+                  default: 1e-12
+                  description: The true relative residual in the action. On webgpu, at least 1e-12.
+                forceTolerance:
+                  type: number
+                  minimum: 1e-15
+                  exclusiveMaximum: 1
+                  default: 1e-9
+                  description: The same in the force.
+              additionalProperties: false
+              default: {}
+              description: For the sea quarks.
+            thermalization:
+              type: integer
+              maximum: 1000000000
+              minimum: 0
+              default: 0
+              description: Trajectories that averages leave out.
+            skipMetropolis:
+              type: integer
+              maximum: 1000000000
+              minimum: 0
+              description: The first trajectories of thermalisation that are accepted whatever their ΔH, as far from
+                equilibrium none would be. By default half of them, at most 10, and none from a file.
+            trajectories:
+              type: integer
+              maximum: 1000000000
+              minimum: 1
+              default: 100
+              description: After thermalisation.
+            saveEvery:
+              type: integer
+              maximum: 1000000000
+              minimum: 1
+              description: Trajectories between saved configurations. When absent, only the last is saved.
+            saveFormat:
+              enum:
+                - ildg
+                - nersc
+              default: ildg
+              description: Of saved configurations.
+            measure:
+              type: array
+              items:
+                type: object
+                required:
+                  - type
+                  - quark
+                properties:
+                  type:
+                    enum:
+                      - mesons
+                    description: The pion correlator from a point source at the origin.
+                  quark:
+                    type: object
+                    required:
+                      - kappa
+                    properties:
+                      action:
+                        enum:
+                          - wilson
+                        default: wilson
+                        description: The quark action.
+                      kappa:
+                        type: number
+                        exclusiveMinimum: 0
+                        maximum: 1
+                        description: The hopping parameter κ.
+                      twistedMass:
+                        type: number
+                        minimum: -1000
+                        maximum: 1000
+                        default: 0
+                        description: μ in the term 2iκμγ5.
+                      timeBoundary:
+                        enum:
+                          - antiperiodic
+                          - periodic
+                        default: antiperiodic
+                        description: The quark’s boundary in time.
+                    additionalProperties: false
+                    description: The valence quark.
+                  solver:
+                    type: object
+                    properties:
+                      method:
+                        enum:
+                          - cg
+                          - bicgstab
+                        default: cg
+                        description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
+                          mass."
+                      precision:
+                        enum:
+                          - mixed
+                          - double
+                        default: mixed
+                        description: Of the inner iterations. The residual is always checked in double.
+                      maxIterations:
+                        type: integer
+                        minimum: 1
+                        maximum: 10000000
+                        default: 20000
+                        description: A solve that needs more fails the job.
+                      tolerance:
+                        type: number
+                        minimum: 1e-15
+                        exclusiveMaximum: 1
+                        default: 1e-14
+                        description: The true relative residual. On webgpu, at least 1e-12.
+                    additionalProperties: false
+                    default: {}
+                  every:
+                    type: integer
+                    maximum: 1000000000
+                    minimum: 1
+                    default: 1
+                    description: Trajectories between measurements.
+                  name:
+                    type: string
+                    pattern: ^[A-Za-z][A-Za-z0-9_-]{0,39}$
+                    description: Its observables are NAME.0, NAME.1, … by time slice. By default `pion`, then `pion2`, and so on.
+                additionalProperties: false
+              maxItems: 20
+              default: []
+              description: Made after thermalisation.
+          additionalProperties: false
+      additionalProperties: false
+      title: lattice.hmc
+      description: Generates SU(3) gauge configurations by hybrid Monte Carlo, quenched or with pairs of Wilson quarks.
+    lattice.measure:
+      type: object
+      required:
+        - kind
+        - spec
+      properties:
+        kind:
+          type: string
+          enum:
+            - lattice.measure
+        name:
+          type: string
+          maxLength: 200
+          pattern: ^[^\p{Cc}\p{Cs}]*$
+          description: A label for people.
+        tags:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 100
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          maxItems: 100
+          default: []
+          description: Labels to find the job by.
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Fixes every random number. Drawn at random when absent.
+        priority:
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+          default: 0
+          description: A higher priority runs first.
+        checkpointEvery:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: "Steps between checkpoints. When absent: every 30 s, and with every saved file."
+        spec:
+          type: object
+          required:
+            - configuration
+          properties:
+            configuration:
+              type: object
+              required:
+                - file
+              properties:
+                file:
+                  type: string
+                  minLength: 1
+                  description: A NERSC, ILDG, SciDAC, MILC or openQCD configuration.
+                lattice:
+                  type: array
+                  items:
+                    type: integer
+                    minimum: 2
+                    maximum: 1024
+                    multipleOf: 2
+                  minItems: 4
+                  maxItems: 4
+                  description: The size, for a file that does not state it.
+              additionalProperties: false
+              description: A gauge configuration in a file.
+            measure:
+              type: array
+              items:
+                type: object
+                required:
+                  - type
+                  - quark
+                properties:
+                  type:
+                    enum:
+                      - mesons
+                    description: The pion correlator from a point source at the origin.
+                  quark:
+                    type: object
+                    required:
+                      - kappa
+                    properties:
+                      action:
+                        enum:
+                          - wilson
+                        default: wilson
+                        description: The quark action.
+                      kappa:
+                        type: number
+                        exclusiveMinimum: 0
+                        maximum: 1
+                        description: The hopping parameter κ.
+                      twistedMass:
+                        type: number
+                        minimum: -1000
+                        maximum: 1000
+                        default: 0
+                        description: μ in the term 2iκμγ5.
+                      timeBoundary:
+                        enum:
+                          - antiperiodic
+                          - periodic
+                        default: antiperiodic
+                        description: The quark’s boundary in time.
+                    additionalProperties: false
+                    description: The valence quark.
+                  solver:
+                    type: object
+                    properties:
+                      method:
+                        enum:
+                          - cg
+                          - bicgstab
+                        default: cg
+                        description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
+                          mass."
+                      precision:
+                        enum:
+                          - mixed
+                          - double
+                        default: mixed
+                        description: Of the inner iterations. The residual is always checked in double.
+                      maxIterations:
+                        type: integer
+                        minimum: 1
+                        maximum: 10000000
+                        default: 20000
+                        description: A solve that needs more fails the job.
+                      tolerance:
+                        type: number
+                        minimum: 1e-15
+                        exclusiveMaximum: 1
+                        default: 1e-14
+                        description: The true relative residual. On webgpu, at least 1e-12.
+                    additionalProperties: false
+                    default: {}
+                additionalProperties: false
+              maxItems: 100
+              default: []
+              description: Beside the plaquette, the link trace and the Polyakov loop, which are always measured.
+          additionalProperties: false
+      additionalProperties: false
+      title: lattice.measure
+      description: Measures one SU(3) gauge configuration.
+    Device:
+      type: object
+      required:
+        - backend
+        - name
+        - compiler
+        - memoryBytes
+        - largestBufferBytes
+      properties:
+        backend:
+          enum:
+            - cuda
+            - webgpu
+            - cpu
+        name:
+          type: string
+        compiler:
+          type: string
+        memoryBytes:
+          type: number
+        largestBufferBytes:
+          type: number
+        threads:
+          type: integer
+      title: Device
+    Job:
+      type: object
+      required:
+        - id
+        - kind
+        - name
+        - tags
+        - state
+        - progress
+        - result
+        - error
+        - seed
+        - priority
+        - spec
+        - attempts
+        - resumedFromStep
+        - device
+        - provenance
+        - createdAt
+        - startedAt
+        - finishedAt
+      properties:
+        id:
+          type: string
+          format: uuid
+        kind:
+          type: string
+        name:
+          anyOf:
+            - type: string
+            - type: "null"
+        tags:
+          type: array
+          items:
+            type: string
+        state:
+          enum:
+            - queued
+            - running
+            - paused
+            - completed
+            - failed
+            - cancelled
+        waiting:
+          type: string
+          description: Why a queued job has not started.
+        requestedState:
+          enum:
+            - paused
+            - cancelled
+          description: What a running job is being stopped for.
+        progress:
+          type: object
+          required:
+            - step
+            - total
+          properties:
+            step:
+              type: integer
+            total:
+              type: integer
+        result:
+          anyOf:
+            - type: object
+              additionalProperties: true
+              description: What the kind reports once the job has completed.
+            - type: "null"
+        error:
+          anyOf:
+            - type: object
+              required:
+                - message
+                - badInput
+              properties:
+                message:
+                  type: string
+                badInput:
+                  type: boolean
+                  description: The job, or a file of it, was refused.
+            - type: "null"
+        seed:
+          type: integer
+        priority:
+          type: integer
+        checkpointEvery:
+          type: integer
+        spec:
+          type: object
+          additionalProperties: true
+          description: With every default filled in.
+        ensembleId:
+          type: string
+          description: Shared by all chains with the same physics.
+        attempts:
+          type: integer
+          description: How often a runner has taken the job.
+        resumedFromStep:
+          type: integer
+          description: Where the latest attempt began; 0 is the beginning.
+        device:
+          anyOf:
+            - $ref: "#/components/schemas/Device"
+            - type: "null"
+          description: That of the latest attempt.
+        provenance:
+          type: object
+          required:
+            - version
+            - inputs
+            - attempts
+          properties:
+            version:
+              type: string
+              description: Of the Ergodic that accepted the job and filled in its defaults.
+            inputs:
+              type: array
+              items:
+                type: object
+                required:
+                  - field
+                  - sha256
+                properties:
+                  field:
+                    type: string
+                  sha256:
+                    type: string
+            attempts:
+              type: array
+              items:
+                type: object
+                required:
+                  - number
+                  - host
+                  - device
+                  - version
+                  - resumedFromStep
+                  - outcome
+                  - startedAt
+                  - endedAt
+                properties:
+                  number:
+                    type: integer
+                  host:
+                    type: string
+                  device:
+                    $ref: "#/components/schemas/Device"
+                  version:
+                    type: string
+                  resumedFromStep:
+                    type: integer
+                  outcome:
+                    anyOf:
+                      - enum:
+                          - completed
+                          - failed
+                          - stopped
+                          - crashed
+                      - type: "null"
+                    description: Null while it runs.
+                  startedAt:
+                    type: string
+                    format: date-time
+                  endedAt:
+                    anyOf:
+                      - type: string
+                        format: date-time
+                      - type: "null"
+        createdAt:
+          type: string
+          format: date-time
+        startedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        finishedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      title: Job
+paths:
+  /health:
+    get:
+      operationId: health
+      summary: Say whether jobs can be accepted
+      tags:
+        - service
+      security: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - status
+                  - version
+                properties:
+                  status:
+                    type: string
+                    enum:
+                      - ok
+                  version:
+                    type: string
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Show metrics
+      tags:
+        - service
+      security: []
+      responses:
+        "200":
+          description: In Prometheus's format.
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /openapi.yaml:
+    get:
+      operationId: openapi
+      summary: Describe the API
+      tags:
+        - service
+      security: []
+      responses:
+        "200":
+          description: This document.
+          content:
+            application/yaml:
+              schema:
+                type: string
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs:
+    post:
+      operationId: submitJob
+      summary: Submit a job
+      tags:
+        - jobs
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/lattice.hmc"
+                - $ref: "#/components/schemas/lattice.measure"
+            examples:
+              example1:
+                value:
+                  kind: lattice.hmc
+                  spec:
+                    lattice:
+                      - 4
+                      - 4
+                      - 4
+                      - 4
+                    gauge:
+                      action: wilson
+                      beta: 5.7
+                    thermalization: 50
+                    trajectories: 200
+              example2:
+                value:
+                  kind: lattice.measure
+                  spec:
+                    configuration:
+                      file: configuration.ildg
+                    measure:
+                      - type: mesons
+                        quark:
+                          action: wilson
+                          kappa: 0.12
+      parameters:
+        - schema:
+            type: string
+          in: header
+          name: idempotency-key
+          required: false
+          description: Sent again with the same body, it gives the same job; with another, 422.
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listJobs
+      summary: List jobs, newest first
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            enum:
+              - queued
+              - running
+              - paused
+              - completed
+              - failed
+              - cancelled
+          in: query
+          name: state
+          required: false
+        - schema:
+            enum:
+              - lattice.hmc
+              - lattice.measure
+          in: query
+          name: kind
+          required: false
+        - schema:
+            type: string
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          in: query
+          name: tag
+          required: false
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+            default: 100
+          in: query
+          name: limit
+          required: false
+        - schema:
+            type: string
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Job"
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}:
+    get:
+      operationId: showJob
+      summary: Show a job
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/cancel:
+    post:
+      operationId: cancelJob
+      summary: Cancel a queued, running or paused job
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/pause:
+    post:
+      operationId: pauseJob
+      summary: Checkpoint a job, and take it out of the queue
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/resume:
+    post:
+      operationId: resumeJob
+      summary: Queue a paused job again
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/retry:
+    post:
+      operationId: retryJob
+      summary: Queue a failed or cancelled job again, from its checkpoint
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/extend:
+    post:
+      operationId: extendJob
+      summary: Make a completed chain longer
+      tags:
+        - jobs
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required:
+                - trajectories
+              properties:
+                trajectories:
+                  type: integer
+                  minimum: 1
+                  description: How many more.
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/observables:
+    get:
+      operationId: listObservables
+      summary: List a job's observables, with their averages
+      tags:
+        - results
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - name
+                        - count
+                      properties:
+                        name:
+                          type: string
+                        count:
+                          type: integer
+                          description: The values stored.
+                        mean:
+                          anyOf:
+                            - type: number
+                            - type: "null"
+                          description: Of a Monte Carlo series, without its thermalisation.
+                        error:
+                          anyOf:
+                            - type: number
+                            - type: "null"
+                          description: Of the mean, with autocorrelation (the Gamma method).
+                        tauInt:
+                          anyOf:
+                            - type: number
+                            - type: "null"
+                          description: The integrated autocorrelation time.
+                        samples:
+                          type: integer
+                          description: The values that entered the mean.
+                        warning:
+                          type: string
+                          description: Why the estimate should not be trusted.
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/observables/{name}:
+    get:
+      operationId: showObservable
+      summary: Show every value of one observable, and its average
+      tags:
+        - results
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+        - schema:
+            type: string
+          in: path
+          name: name
+          required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - steps
+                  - values
+                properties:
+                  steps:
+                    type: array
+                    items:
+                      type: integer
+                  values:
+                    type: array
+                    items:
+                      anyOf:
+                        - type: number
+                        - type: "null"
+                    description: Exact to the bit; null where not finite.
+                  mean:
+                    anyOf:
+                      - type: number
+                      - type: "null"
+                    description: Of a Monte Carlo series, without its thermalisation.
+                  error:
+                    anyOf:
+                      - type: number
+                      - type: "null"
+                    description: Of the mean, with autocorrelation (the Gamma method).
+                  tauInt:
+                    anyOf:
+                      - type: number
+                      - type: "null"
+                    description: The integrated autocorrelation time.
+                  samples:
+                    type: integer
+                    description: The values that entered the mean.
+                  warning:
+                    type: string
+                    description: Why the estimate should not be trusted.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/timings:
+    get:
+      operationId: listTimings
+      summary: Show where a job's time went
+      tags:
+        - results
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - phase
+                        - seconds
+                        - calls
+                        - flops
+                        - bytes
+                      properties:
+                        phase:
+                          type: string
+                        seconds:
+                          type: number
+                          description: Wall time, without that of the phases nested inside.
+                        calls:
+                          type: integer
+                        flops:
+                          type: number
+                        bytes:
+                          type: number
+                          description: The fewest bytes that the kernels had to move.
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/logs:
+    get:
+      operationId: listLog
+      summary: List a job's log, oldest line first
+      tags:
+        - results
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+            default: 1000
+          in: query
+          name: limit
+          required: false
+        - schema:
+            type: string
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - time
+                        - level
+                        - message
+                      properties:
+                        time:
+                          type: string
+                          format: date-time
+                        level:
+                          enum:
+                            - info
+                            - warning
+                            - error
+                        message:
+                          type: string
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/files:
+    get:
+      operationId: listOutputs
+      summary: List the files that a job has written
+      tags:
+        - results
+      parameters:
+        - schema:
+            type: integer
+            minimum: 1
+            maximum: 1000
+            default: 1000
+          in: query
+          name: limit
+          required: false
+        - schema:
+            type: string
+          in: query
+          name: cursor
+          required: false
+          description: The `next` of the page before.
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - name
+                        - role
+                        - step
+                        - id
+                        - bytes
+                        - sha256
+                      properties:
+                        name:
+                          type: string
+                        role:
+                          type: string
+                          description: "`configuration` for a member of the ensemble, otherwise `output`."
+                        step:
+                          type: integer
+                        id:
+                          type: string
+                          description: Names the file in a job, and in `/v1/files/{id}`.
+                        bytes:
+                          type: integer
+                        sha256:
+                          type: string
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/files/{name}:
+    get:
+      operationId: downloadOutput
+      summary: Download one of a job's files by its name
+      tags:
+        - results
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+        - schema:
+            type: string
+          in: path
+          name: name
+          required: true
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/octet-stream:
+              schema: {}
+        "206":
+          description: The part that the `Range` header asked for.
+          content:
+            application/octet-stream:
+              schema: {}
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/jobs/{id}/events:
+    get:
+      operationId: followJob
+      summary: Follow a job, from its first step to its end
+      tags:
+        - jobs
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The job's id.
+        - schema:
+            type: string
+          in: header
+          name: last-event-id
+          required: false
+          description: Go on after this event.
+      responses:
+        "200":
+          description: "Server-sent events: `state`, `progress`, `observables` and `log`."
+          content:
+            text/event-stream:
+              schema:
+                type: string
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/files:
+    post:
+      operationId: uploadFile
+      summary: Upload a file
+      tags:
+        - files
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+              description: The raw bytes, under any content type.
+        description: The raw bytes, under any content type.
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - id
+                  - bytes
+                  - sha256
+                properties:
+                  id:
+                    type: string
+                    description: Names the file in a job, and in `/v1/files/{id}`.
+                  bytes:
+                    type: integer
+                  sha256:
+                    type: string
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/files/{id}:
+    get:
+      operationId: downloadFile
+      summary: Download a file, or a range of it
+      tags:
+        - files
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The file's id.
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/octet-stream:
+              schema: {}
+        "206":
+          description: The part that the `Range` header asked for.
+          content:
+            application/octet-stream:
+              schema: {}
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/kinds:
+    get:
+      operationId: listKinds
+      summary: List the kinds of job, each with its schema and an example
+      tags:
+        - service
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - name
+                        - summary
+                        - chain
+                        - schema
+                        - example
+                      properties:
+                        name:
+                          type: string
+                        summary:
+                          type: string
+                        chain:
+                          type: boolean
+                          description: "A Markov chain: it belongs to an ensemble, and can be extended."
+                        schema:
+                          type: object
+                          additionalProperties: true
+                          description: The JSON Schema of `spec`.
+                        example:
+                          type: object
+                          additionalProperties: true
+                          description: A small `spec`.
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/runners:
+    get:
+      operationId: listRunners
+      summary: List the connected runners, with their devices and jobs
+      tags:
+        - service
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      type: object
+                      required:
+                        - id
+                        - host
+                        - pid
+                        - version
+                        - devices
+                        - jobs
+                        - startedAt
+                      properties:
+                        id:
+                          type: string
+                          format: uuid
+                        host:
+                          type: string
+                        pid:
+                          type: integer
+                        version:
+                          type: string
+                        devices:
+                          type: array
+                          items:
+                            $ref: "#/components/schemas/Device"
+                          description: One for each slot, with the memory it may use.
+                        jobs:
+                          type: array
+                          items:
+                            type: string
+                          description: The ids of the jobs that it is running.
+                        startedAt:
+                          type: string
+                          format: date-time
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+security:
+  - token: []

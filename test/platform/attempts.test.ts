@@ -1,0 +1,156 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { uploadBlob } from '../../src/platform/blobs/blobs.js';
+import { CRASH_LIMIT, endAttempt, renewLease, SupersededError } from '../../src/platform/jobs/attempts.js';
+import { soundCheckpoint } from '../../src/platform/jobs/checkpoints.js';
+import { readSeries } from '../../src/platform/store/measurements.js';
+import { beginAttempt, bytesOf } from '../support/attempts.js';
+import { quenchedJob, until } from '../support/command.js';
+import { useService } from '../support/service.js';
+
+const service = useService();
+const CRASH = { outcome: 'crashed', cause: 'it blew up' } as const;
+
+async function runningJob() {
+  const { id } = await service.client.submit(quenchedJob());
+  return { id, ...(await beginAttempt(service.platform, id)) };
+}
+
+describe('observables', () => {
+  it('are stored and served exact to the bit', async () => {
+    const awkward = [-0, 0, NaN, Infinity, -Infinity, Number.MIN_VALUE, Number.MAX_VALUE, 0.1 + 0.2];
+    const values = [...awkward, ...fc.sample(fc.double(), { seed: 1, numRuns: 2500 })];
+    const { id, sink } = await runningJob();
+    for (const [index, value] of values.entries()) await sink.stepped(index + 1, { x: value });
+    await sink.flush();
+
+    const series = await service.platform.db.series.findFirstOrThrow({ where: { jobId: id } });
+    expect((await readSeries(service.platform, series.id)).values).toEqual(values);
+    const served = await service.client.observable(id, 'x');
+    expect(served.values).toEqual(values.map((value) => (Number.isFinite(value) ? value : null)));
+    expect(served.steps).toEqual(values.map((_, index) => index + 1));
+  });
+
+  it('become visible, with progress and log, while no checkpoint is written', async () => {
+    const { id, sink } = await runningJob();
+    await sink.stepped(1, { x: 0.5 });
+    sink.log('warning', 'a NUL \0 and half a pair \ud800');
+    await service.reaches(id, ({ progress }) => progress.step === 1);
+    expect((await service.client.observable(id, 'x')).values).toEqual([0.5]);
+    expect((await service.client.logs(id)).at(-1)?.message).toBe('a NUL \uFFFD and half a pair \uFFFD');
+  });
+});
+
+describe('an attempt that has lost its lease', () => {
+  it('can write nothing more, and what it wrote past its checkpoint is replaced', async () => {
+    const { platform, client } = service;
+    const { id, ...old } = await runningJob();
+    await old.save(1, 'kept');
+    await old.sink.stepped(1, { x: 1 });
+    await old.checkpoint(1);
+    await old.save(2, 'void');
+    await old.sink.stepped(2, { x: -2 });
+    await old.sink.stepped(3, { x: -3 });
+    await old.sink.flush();
+    expect(await platform.db.configuration.findMany({ where: { jobId: id } })).toMatchObject([{ step: 1 }]);
+
+    await platform.db.attempt.updateMany({ where: { jobId: id }, data: { leaseExpiresAt: new Date(0) } });
+    await service.reaches(id, ({ state }) => state === 'queued');
+    const next = await beginAttempt(platform, id, 1);
+
+    await expect(old.checkpoint(3)).rejects.toThrow(SupersededError);
+    await expect(old.save(4, 'late')).rejects.toThrow(SupersededError);
+    await old.sink.stepped(4, { x: -4 });
+    await expect(old.sink.flush()).rejects.toThrow(SupersededError);
+    expect(await renewLease(platform, old.attempt)).toBe('lost');
+    expect(
+      await endAttempt(platform, old.attempt, { outcome: 'completed', result: {}, timings: [] }),
+    ).toBeUndefined();
+
+    await next.save(2, 'replacement');
+    await next.sink.stepped(2, { x: 2 });
+    await next.checkpoint(2);
+    expect(await client.job(id)).toMatchObject({
+      state: 'running',
+      progress: { step: 2 },
+      resumedFromStep: 1,
+    });
+    expect(await client.observable(id, 'x')).toMatchObject({ steps: [1, 2], values: [1, 2] });
+    const files = await client.files(id);
+    expect(files.map(({ bytes }) => bytes)).toEqual(['kept'.length, 'replacement'.length]);
+    const members = await platform.db.configuration.findMany({
+      where: { jobId: id },
+      orderBy: { step: 'asc' },
+    });
+    expect(members.map(({ fileId }) => fileId)).toEqual(files.map((file) => file.id));
+  });
+});
+
+describe('checkpoints', () => {
+  it('are kept two at a time, and the bytes of older ones are deleted', async () => {
+    const { db } = service.platform;
+    const { id, checkpoint } = await runningJob();
+    const chunksBefore = await db.blobChunk.count();
+    for (const step of [1, 2, 3, 4, 5]) await checkpoint(step);
+    const kept = await db.checkpoint.findMany({ where: { jobId: id }, orderBy: { step: 'asc' } });
+    expect(kept.map(({ step }) => step)).toEqual([4, 5]);
+    expect(await db.blobChunk.count()).toBe(chunksBefore + 2);
+  });
+
+  it('are passed over when a byte is wrong or missing', async () => {
+    const { db } = service.platform;
+    const { id, checkpoint } = await runningJob();
+    await checkpoint(1);
+    await checkpoint(2);
+    const chunksOfStep = (step: number) => ({ blob: { checkpoint: { jobId: id, step } } });
+    const warnings: string[] = [];
+    const soundest = () => soundCheckpoint(service.platform, id, (_, message) => warnings.push(message));
+    expect((await soundest())?.name).toBe('the checkpoint of step 2');
+
+    await db.blobChunk.updateMany({ where: chunksOfStep(2), data: { data: Buffer.from('state X') } });
+    expect((await soundest())?.name).toBe('the checkpoint of step 1');
+    expect(warnings).toEqual(['the checkpoint of step 2 is damaged, and is passed over']);
+    await db.blobChunk.deleteMany({ where: chunksOfStep(1) });
+    expect(await soundest()).toBeUndefined();
+  });
+
+  it('that a dead runner uploaded but never committed are swept away', async () => {
+    const { db } = service.platform;
+    const { blobId } = await uploadBlob(service.platform, bytesOf('orphan'));
+    const expiring = { id: blobId, expiresAt: { not: null } };
+    await db.blob.update({ where: expiring, data: { expiresAt: new Date(0) } });
+    await until(async () => (await db.blob.count({ where: { id: blobId } })) === 0);
+    expect(await db.blobChunk.count({ where: { blobId } })).toBe(0);
+  });
+});
+
+describe('the end of an attempt', () => {
+  it('fails a job that keeps crashing, counting neither a hand-back nor crashes before a checkpoint', async () => {
+    const { platform, client } = service;
+    const { id } = await client.submit(quenchedJob());
+    const end = async (ending) => endAttempt(platform, (await beginAttempt(platform, id)).attempt, ending);
+    await end(CRASH);
+    const progressing = await beginAttempt(platform, id);
+    await progressing.checkpoint(1);
+    await endAttempt(platform, progressing.attempt, { outcome: 'stopped' });
+
+    for (let crashes = 1; crashes < CRASH_LIMIT; crashes++) expect((await end(CRASH))?.state).toBe('queued');
+    await end(CRASH);
+    const { state, error } = await client.job(id);
+    expect(state).toBe('failed');
+    expect(error?.message).toMatch(new RegExp(`crashed its runner ${CRASH_LIMIT} times.*it blew up`));
+
+    expect(await client.retry(id)).toMatchObject({ state: 'queued', error: null, finishedAt: null });
+    expect((await end(CRASH))?.state).toBe('queued');
+  });
+
+  it('honours a cancel that raced the completion', async () => {
+    const { id, attempt } = await runningJob();
+    const cancelling = service.client.cancel(id);
+    await until(async () => (await renewLease(service.platform, attempt)) === 'stop');
+    await service.post(`/v1/jobs/${id}/pause`).expect(409);
+    await endAttempt(service.platform, attempt, { outcome: 'completed', result: {}, timings: [] });
+    await cancelling;
+    expect(await service.client.job(id)).toMatchObject({ state: 'cancelled', result: null });
+  });
+});
