@@ -24,6 +24,11 @@ class Misread extends Error {
   }
 }
 
+/** What is passed over keeps its place, so that lines and columns stay true. */
+function blanked(text: string): string {
+  return ' '.repeat(text.length);
+}
+
 function refuseRepeats(text: string, keys: { name: string; offset: number }[]): void {
   const seen = new Set<string>();
   for (const { name, offset } of keys) {
@@ -44,7 +49,7 @@ function parseJson(source: string): unknown {
   // Outside strings, # comments and the no-break spaces of text pasted from a page become plain spaces.
   const text = source.replace(
     /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[^]*?\*\/|(#.*|\u00A0)/g,
-    (kept, blank?: string) => (blank ? ' '.repeat(blank.length) : kept),
+    (kept, blank?: string) => (blank ? blanked(blank) : kept),
   );
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -65,7 +70,8 @@ function withoutTabs(text: string): string {
 }
 
 function parseYaml(source: string): unknown {
-  const text = withoutTabs(source);
+  // Text pasted from a page has no-break spaces where YAML needs plain ones.
+  const text = withoutTabs(source.replace(/^[ \u00A0]+|(?<=[:-])\u00A0/gm, blanked));
   const document = parseDocument(text, {
     prettyErrors: false,
     uniqueKeys: false,
@@ -110,11 +116,16 @@ function parseEither(text: string, name: string): unknown {
   }
 }
 
+/** A job copied from Markdown may still be inside its code fence. */
+function withoutFence(text: string): string {
+  return text.replace(/^(\s*)```\w*(\n[^]*\n)```\s*$/, '$1$2');
+}
+
 export function parseJobText(text: string, name: string): object {
   if (text.includes('\0')) throw new InputError(`${name} is not a job file: it is not text`);
   let document;
   try {
-    document = parseEither(text, name);
+    document = parseEither(withoutFence(text), name);
   } catch (error) {
     if (error instanceof Misread) throw new InputError(`${name}, ${error.message}`);
     const problem = error instanceof RangeError ? 'it is nested too deeply' : (error as Error).message;

@@ -38,34 +38,38 @@ export async function submitJobFile(jobFile: string): Promise<{ client: ErgodicC
   return { client, job: submitted };
 }
 
-function describeState({ state, device, waiting }: JobResource): string | undefined {
-  if (state === 'running' && device) return `Running on ${device.name} (${device.backend})`;
-  if (state === 'queued' && waiting) return `Queued: ${waiting}`;
-  return state === 'paused' ? 'Paused. Waiting for it to be resumed.' : undefined;
+function delayOf({ state, waiting }: JobResource): string | undefined {
+  if (state === 'paused') return 'Paused. Waiting for it to be resumed.';
+  return waiting === undefined ? undefined : `Queued: ${waiting}`;
 }
 
-/** Returns the job as it ended. */
+/** Returns the job as it was last seen, and why the following broke off if it did. */
 async function follow(
   client: ErgodicClient,
   submitted: JobResource,
-  signal: AbortSignal,
-): Promise<JobResource> {
+): Promise<{ job: JobResource; cause?: string }> {
   const progress = new Progress();
   let job = submitted;
+  let step = 0;
   let described;
   try {
-    for await (const { event, data } of client.events(job.id, signal)) {
+    for await (const { event, data } of client.events(job.id, stopSignal())) {
       if (event === 'state') job = data;
       else if (event === 'log') progress.log(data.level, data.message);
-      else if (event === 'observables') progress.update(data.step, job.progress.total, data.values);
-      const description = describeState(job);
-      if (description !== undefined && description !== described) progress.note(description);
-      described = description;
+      else if (data.step > step) {
+        step = data.step;
+        progress.update(step, job.progress.total, event === 'observables' ? data.values : {});
+      }
+      const delay = delayOf(job);
+      if (delay !== undefined && delay !== described) progress.note(delay);
+      described = delay;
     }
+    return { job };
+  } catch (error) {
+    return { job, cause: messageOf(error) };
   } finally {
     progress.close();
   }
-  return job;
 }
 
 async function download(client: ErgodicClient, file: OutputResource, out: string): Promise<string> {
@@ -103,19 +107,13 @@ function summaryOf({ id, kind, name, state, seed, device, result }: JobResource)
 }
 
 /** Without `out`, a file's path is its address at the service. Ctrl-C ends the waiting, never the job. */
-export async function waitForReport(client: ErgodicClient, job: JobResource, out?: string): Promise<Report> {
-  let ended;
-  try {
-    ended = await follow(client, job, stopSignal());
-  } catch (error) {
-    const message = `${messageOf(error)}. Job ${job.id} is still with the service`;
-    return {
-      ...summaryOf(job),
-      error: { message, badInput: false },
-      observables: {},
-      timings: [],
-      files: [],
-    };
-  }
-  return gather(client, ended, out);
+export async function waitForReport(
+  client: ErgodicClient,
+  submitted: JobResource,
+  out?: string,
+): Promise<Report> {
+  const { job, cause } = await follow(client, submitted);
+  if (cause === undefined) return gather(client, job, out);
+  const error = { message: `${cause}. Job ${job.id} is still with the service`, badInput: false };
+  return { ...summaryOf(job), error, observables: {}, timings: [], files: [] };
 }

@@ -30,6 +30,8 @@ const SAVINGS: Record<string, (text: string) => string | Buffer> = {
   CRLF: (text) => text.replaceAll('\n', '\r\n'),
   'lone CR': (text) => text.replaceAll('\n', '\r'),
   tabs: (text) => text.replaceAll('  ', '\t'),
+  'no-break spaces': (text) => text.replaceAll(': ', ':\u00A0').replaceAll('  ', '\u00A0\u00A0'),
+  'a Markdown fence': (text) => `\`\`\`text\n${text}\`\`\`\n`,
   'comments and blank lines': (text) => `# it's a "job"\n\n${text.replaceAll('\n', ' # note\n\n')}`,
 };
 
