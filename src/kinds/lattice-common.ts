@@ -9,7 +9,7 @@ import { type GaugeField, LINK_BYTES } from '../lattice/gauge/field.js';
 import type { Geometry } from '../lattice/geometry.js';
 import { QuarkLinks } from '../lattice/quarks/links.js';
 import { PION_BYTES_PER_REAL, pionCorrelator, type PionMeasurement } from '../lattice/quarks/pion.js';
-import { schurSolver, workspaceBytesPerReal } from '../lattice/quarks/solvers.js';
+import { attainableTolerance, schurSolver, workspaceBytesPerReal } from '../lattice/quarks/solvers.js';
 import { SPINOR_REALS } from '../lattice/quarks/spinor.js';
 import { WilsonOperator } from '../lattice/quarks/wilson.js';
 import type { Inputs, SimulationContext } from './kind.js';
@@ -40,13 +40,12 @@ export function latticeMemory(geometry: Geometry, totalBytes: number): MemoryNee
   return { totalBytes, largestBufferBytes: geometry.links * LINK_BYTES };
 }
 
-/** A double on `webgpu` has 48 bits, which leaves a true residual some way above 1e-14. */
-const WEBGPU_TOLERANCE = 1e-12;
-
+/** The nearest tolerance that the device can meet. The log says so where it is not the one asked. */
 export function attainable(tolerance: number, { device, log }: SimulationContext): number {
-  if (device.info.backend !== 'webgpu' || tolerance >= WEBGPU_TOLERANCE) return tolerance;
-  log('info', `on webgpu, solves stop at a residual of ${WEBGPU_TOLERANCE} and not ${tolerance}`);
-  return WEBGPU_TOLERANCE;
+  const nearest = attainableTolerance(tolerance, device);
+  if (nearest !== tolerance)
+    log('info', `on this device, solves stop at a residual of ${nearest} and not ${tolerance}`);
+  return nearest;
 }
 
 export const mesonFields = {

@@ -1,0 +1,61 @@
+/** What a benchmark is, and how work on a device is timed. */
+import type { Device } from '../src/compute/device.js';
+import type { Cost } from '../src/compute/kernel.js';
+import type { Geometry } from '../src/lattice/geometry.js';
+
+export interface Figure {
+  name: string;
+  /** For one launch, solve or trajectory. */
+  seconds: number;
+  gigaflops?: number;
+  gigabytesPerSecond?: number;
+  /** As a fraction of a limit that was measured in the same run. */
+  share?: { value: number; of: string };
+  note?: string;
+}
+
+export interface Bench {
+  device: Device;
+  geometry: Geometry;
+  /** The bandwidth of the driver's own copy, read plus written, in GB/s. */
+  copyBandwidth: number;
+}
+
+export type Benchmark = (bench: Bench) => Promise<Figure[]>;
+
+export type Timed = Cost & { seconds: number };
+
+const SAMPLES = 5;
+const SAMPLE_SECONDS = 0.2;
+
+/**
+ * The median time of `work`, with the cost that its kernels declared. A sample repeats it for some 0.2 s without
+ * waiting in between. The first two runs, which compile and then gauge the length, do not count.
+ */
+export async function timed(device: Device, work: () => unknown): Promise<Timed> {
+  async function sample(repeats: number): Promise<Timed> {
+    device.timings.reset();
+    await device.phase('benchmark', async () => {
+      for (let turn = 0; turn < repeats; turn++) await work();
+    });
+    const mean = (key: keyof Timed) =>
+      device.timings.totals().reduce((sum, phase) => sum + phase[key], 0) / repeats;
+    return { seconds: mean('seconds'), flops: mean('flops'), bytes: mean('bytes') };
+  }
+
+  await sample(1);
+  const repeats = Math.ceil(SAMPLE_SECONDS / (await sample(1)).seconds);
+  const samples = [];
+  while (samples.length < SAMPLES) samples.push(await sample(repeats));
+  return samples.sort((a, b) => a.seconds - b.seconds)[(SAMPLES - 1) / 2] as Timed;
+}
+
+export function ratesOf({ seconds, flops, bytes }: Timed) {
+  return { seconds, gigaflops: flops / seconds / 1e9, gigabytesPerSecond: bytes / seconds / 1e9 };
+}
+
+/** For work that memory bounds. */
+export function besideCopy(name: string, time: Timed, { copyBandwidth }: Bench): Figure {
+  const rates = ratesOf(time);
+  return { name, ...rates, share: { value: rates.gigabytesPerSecond / copyBandwidth, of: 'copy' } };
+}

@@ -1,0 +1,27 @@
+import type { Device } from '../src/compute/device.js';
+import type { Extents } from '../src/lattice/extents.js';
+import { Geometry } from '../src/lattice/geometry.js';
+import type { Benchmark, Figure } from './benchmark.js';
+import { copy, launch } from './device.js';
+import { hop, solve } from './lattice.js';
+
+/** `copy` always runs, as the limit beside which the others stand. */
+export const BENCHMARKS = new Map<string, Benchmark>([
+  ['copy', () => Promise.resolve([])],
+  ['launch', launch],
+  ['hop', hop],
+  ['solve', solve],
+]);
+
+export async function* runBenchmarks(
+  device: Device,
+  lattice: Extents,
+  names: readonly string[],
+): AsyncGenerator<Figure> {
+  const limit = await copy(device);
+  yield limit;
+  const bench = { device, geometry: new Geometry(lattice), copyBandwidth: limit.gigabytesPerSecond };
+  for (const [name, benchmark] of BENCHMARKS) {
+    if (names.includes(name)) yield* await device.scope(() => benchmark(bench));
+  }
+}

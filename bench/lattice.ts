@@ -1,0 +1,84 @@
+/** The Wilson operator and its solvers, on random links and Gaussian sources. */
+import type { Precision } from '../src/compute/program.js';
+import { GaugeField } from '../src/lattice/gauge/field.js';
+import { EVEN, ODD } from '../src/lattice/geometry.js';
+import { HOP_FLOPS } from '../src/lattice/quarks/hop.js';
+import { QuarkLinks } from '../src/lattice/quarks/links.js';
+import { attainableTolerance, schurSolver, type SolverChoice } from '../src/lattice/quarks/solvers.js';
+import { setNoise } from '../src/lattice/quarks/sources.js';
+import { WilsonOperator } from '../src/lattice/quarks/wilson.js';
+import { vectorIn } from '../src/linalg/operator.js';
+import { solveOrFail } from '../src/linalg/solver.js';
+import { type Bench, besideCopy, type Figure, ratesOf, timed } from './benchmark.js';
+
+/** On random links the critical value is 0.25. */
+const KAPPA = 0.23;
+
+/** Of CG on the normal equations, and of BiCGStab alike. */
+const HOPS_PER_ITERATION = 4;
+
+function wilsonOperator({ device, geometry }: Bench): WilsonOperator {
+  const links = new QuarkLinks(new GaugeField(device, geometry));
+  links.gauge.setHot(1);
+  links.update();
+  return new WilsonOperator(links, { kappa: KAPPA, twistedMass: 0, timeBoundary: 'antiperiodic' });
+}
+
+function noise(M: WilsonOperator, precision: Precision) {
+  const vector = vectorIn(M.space, precision);
+  setNoise(vector, M.links.gauge.geometry, EVEN, { seed: 1, step: 1, purpose: 0 });
+  return vector;
+}
+
+function timeHop(M: WilsonOperator, precision: Precision) {
+  const [source, result] = [noise(M, precision), vectorIn(M.space, precision)];
+  return timed(M.space.device, () => M.hop(result, ODD, [{ re: 1, im: 0 }, source]));
+}
+
+export async function hop(bench: Bench): Promise<Figure[]> {
+  const M = wilsonOperator(bench);
+  const { threads } = bench.device.info;
+  const figures = [];
+  for (const precision of ['single', 'double'] as const) {
+    const time = await timeHop(M, precision);
+    const notes = [`${time.bytes / bench.geometry.halfVolume} bytes a site`];
+    if (threads) notes.push(`${(ratesOf(time).gigaflops / threads).toFixed(1)} GFLOP/s a thread`);
+    figures.push({ ...besideCopy(`hop, ${precision}`, time, bench), note: notes.join('; ') });
+  }
+  return figures;
+}
+
+/** Only the hops of the iterations that the solve needed count as its flops; the time includes everything. */
+export async function solve(bench: Bench): Promise<Figure[]> {
+  const { device, geometry } = bench;
+  const M = wilsonOperator(bench);
+  const hopRate = ratesOf(await timeHop(M, 'single')).gigaflops;
+  const [b, x] = [noise(M, 'double'), vectorIn(M.space, 'double')];
+  const goal = { tolerance: attainableTolerance(1e-14, device), maxIterations: 10_000 };
+
+  async function timeSolver(choice: SolverChoice): Promise<Figure> {
+    const inverse = schurSolver(choice)(M);
+    const { iterations, residual } = await solveOrFail(inverse, x, b, goal);
+    const time = await timed(device, () => solveOrFail(inverse, x, b, goal));
+    const rates = ratesOf({
+      ...time,
+      flops: iterations * HOPS_PER_ITERATION * HOP_FLOPS * geometry.halfVolume,
+    });
+    return {
+      name: `solve, ${choice.method}, ${choice.precision}`,
+      ...rates,
+      share: { value: rates.gigaflops / hopRate, of: 'single hop' },
+      note: `${iterations} iterations to ${residual.toExponential(1)}`,
+    };
+  }
+
+  const figures = [];
+  for (const choice of [
+    { method: 'bicgstab', precision: 'mixed' },
+    { method: 'cg', precision: 'mixed' },
+    { method: 'bicgstab', precision: 'double' },
+  ] as const) {
+    figures.push(await device.scope(() => timeSolver(choice)));
+  }
+  return figures;
+}

@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import type { Figure } from '../bench/benchmark.js';
+import { InputError } from '../src/io/input-error.js';
+import { quoted } from '../src/io/quoted.js';
+import { describeExtents } from '../src/lattice/extents.js';
+import { type DeviceChoice, deviceOption, jsonOption, wholeNumber } from './options.js';
+import { significant, table } from './output/format.js';
+import { print, printJson, say } from './output/terminal.js';
+
+interface Options {
+  device: DeviceChoice;
+  extent?: number;
+  json?: boolean;
+}
+
+export function registerBench(program: Command): void {
+  program
+    .command('bench')
+    .description('measure kernels and solvers beside the limits of the device')
+    .argument('[names...]', 'copy, launch, hop or solve; all of them by default')
+    .addOption(deviceOption())
+    .option(
+      '--extent <sites>',
+      'of the lattice in every direction (default: 32, or 16 on cpu)',
+      wholeNumber(2, 128),
+    )
+    .addOption(jsonOption())
+    .action(bench);
+}
+
+async function bench(asked: string[], options: Options): Promise<void> {
+  const { BENCHMARKS, runBenchmarks } = await import('../bench/index.js');
+  const known = [...BENCHMARKS.keys()];
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`there is no benchmark ${quoted(unknown)}; there are ${known.join(', ')}`);
+  if (options.extent !== undefined && options.extent % 2 !== 0) throw new InputError('--extent must be even');
+
+  const { openDevice } = await import('../src/compute/open.js');
+  const device = await openDevice(options.device);
+  const extent = options.extent ?? (device.info.backend === 'cpu' ? 16 : 32);
+  const lattice = [extent, extent, extent, extent] as const;
+  const figures = [];
+  for await (const figure of runBenchmarks(device, lattice, asked.length > 0 ? asked : known)) {
+    say(`measured ${figure.name}`);
+    figures.push(figure);
+  }
+  await device.close();
+
+  if (options.json) {
+    printJson({ device: device.info, lattice, figures });
+    return;
+  }
+  const { name, backend, compiler } = device.info;
+  const header = ['', 'time', 'GFLOP/s', 'GB/s', 'share', ''];
+  print(`${name} (${backend}, ${compiler}), lattice ${describeExtents(lattice)}\n`);
+  print(table([header, ...figures.map(rowOf)], 'lrrrll').join('\n'));
+}
+
+function rowOf({ name, seconds, gigaflops, gigabytesPerSecond, share, note = '' }: Figure): string[] {
+  const rate = (value?: number) => (value === undefined ? '' : significant(value, 4));
+  const time = seconds < 1e-3 ? `${significant(seconds * 1e6, 3)} µs` : `${significant(seconds * 1e3, 3)} ms`;
+  const fraction = share ? `${(100 * share.value).toFixed(1)}% of ${share.of}` : '';
+  return [name, time, rate(gigaflops), rate(gigabytesPerSecond), fraction, note];
+}
