@@ -96,10 +96,11 @@ fn dTruncate(a: vec2f) -> u32 {
   let magnitude = (u32(high) << 16u) + u32(dAdd(whole, dFrom(-65536.0 * high)).x);
   return select(magnitude, 0u - magnitude, a.x < 0.0);
 }
-// Rounds y to a multiple of 2^-50 x, so that whatever is stored is also exactly an IEEE double.
+// A very small y has bits beyond the 53rd of the sum. They are rounded off, so that the host can hold what is stored.
 fn dStorable(a: vec2f) -> vec2f {
-  let grid = keep(a.x * 0x1p-26f);
-  let finite = (bitcast<u32>(a.x) & 0x7f800000u) != 0x7f800000u;
-  return select(vec2f(a.x, 0.0), quickSum(a.x, keep(a.y + grid) - grid), finite);
+  let exponent = bitcast<u32>(a.x) & 0x7f800000u;
+  let threshold = bitcast<f32>(exponent | (bitcast<u32>(a.y) & 0x80000000u)) * 0x1p-29f;
+  let low = select(a.y, keep(a.y + threshold) - threshold, abs(a.y) < abs(threshold));
+  return select(quickSum(a.x, low), vec2f(a.x, 0.0), exponent == 0x7f800000u);
 }`;
 }

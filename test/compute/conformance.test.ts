@@ -1,0 +1,21 @@
+/** What every back end must do alike. */
+import { onEachBackend } from '../support/devices.js';
+import { alsoCompileForCuda } from '../support/nvcc.js';
+import { controlTests } from './conformance/control.js';
+import { cooperationTests } from './conformance/cooperation.js';
+import { integerTests } from './conformance/integers.js';
+import { queueTests } from './conformance/queue.js';
+import { randomTests } from './conformance/random.js';
+import { realTests } from './conformance/reals.js';
+import { reductionTests } from './conformance/reductions.js';
+
+await onEachBackend('the kernel language', (device, name) => {
+  realTests(device);
+  integerTests(device);
+  controlTests(device);
+  cooperationTests(device);
+  reductionTests(device);
+  randomTests(device);
+  queueTests(device);
+  if (name === 'cpu') alsoCompileForCuda(device);
+});
