@@ -1,0 +1,139 @@
+/** The solvers on real matrices, which the lattice does not exercise, against Gaussian elimination. */
+import { expect, it } from 'vitest';
+import { kernel, reads, reals, writes } from '../../src/compute/kernel.js';
+import { forRange, Real, variable } from '../../src/compute/language/index.js';
+import { bicgstab } from '../../src/linalg/bicgstab.js';
+import { cg } from '../../src/linalg/cg.js';
+import { defectCorrection } from '../../src/linalg/defect-correction.js';
+import { factorByFactor, normalOperator, throughNormalEquations } from '../../src/linalg/normal-equations.js';
+import { solveOrFail } from '../../src/linalg/solver.js';
+import { largestDifference, onEachBackend } from '../support/devices.js';
+import { seededNormals } from '../support/seeded-normals.js';
+
+/** Not a multiple of the four reals that a thread handles. */
+const SIZE = 37;
+const indices = Array.from({ length: SIZE }, (_, k) => k);
+const matrixOf = (entry: (row: number, column: number) => number) =>
+  indices.map((i) => indices.map((j) => entry(i, j)));
+
+const normal = seededNormals(1);
+const RHS = indices.map(normal);
+const GENERAL = matrixOf((i, j) => (i === j ? 1 : 0) + (0.6 * normal()) / Math.sqrt(SIZE));
+const LAPLACIAN = matrixOf((i, j) => [2.05, -1][Math.abs(i - j)] ?? 0);
+const GRAM = matrixOf((i, j) => indices.reduce((sum, k) => sum + GENERAL[i][k] * GENERAL[j][k], 0));
+
+function eliminate(matrix: number[][], rhs: number[]): number[] {
+  let rows = matrix.map((row, i) => [...row, rhs[i]]);
+  for (const pivot of indices) {
+    const lead = rows[pivot].map((value) => value / rows[pivot][pivot]);
+    rows = rows.map((row, i) => (i === pivot ? lead : row.map((value, j) => value - row[pivot] * lead[j])));
+  }
+  return rows.map((row) => row[SIZE]);
+}
+
+const multiply = kernel({
+  name: 'denseProduct',
+  parameters: { result: writes(reals()), entries: reads(reals()), source: reads(reals()) },
+  cost: () => ({ flops: 2 * SIZE, bytes: 8 * SIZE }),
+  body(row, { result, entries, source }) {
+    const sum = variable(Real.of(result.precision, 0));
+    forRange({ below: SIZE }, (column) => {
+      const entry = entries.at(row.mul(SIZE).add(column)).to(result.precision);
+      sum.update((value) => entry.fma(source.at(column), value));
+    });
+    result.set(row, sum.get());
+  },
+});
+
+const mixed = (method) => defectCorrection({ inner: method({ precision: 'single' }) });
+
+await onEachBackend('the solvers', (device) => {
+  const space = { device, length: SIZE, numbers: 'real' };
+  const goal = { tolerance: 1e-12, maxIterations: 500 };
+
+  function dense(matrix: number[][]) {
+    const entries = device.array('f64', SIZE * SIZE).write(matrix.flat());
+    return { space, apply: (result, source) => device.launch(multiply, SIZE, { result, entries, source }) };
+  }
+
+  async function solve(solver, matrix, { rhs = RHS, wrap = (A) => A, ...changes } = {}) {
+    const A = { ...dense(matrix), adjoint: dense(matrixOf((i, j) => matrix[j][i])) };
+    const [x, b] = [device.array('f64', SIZE).write(RHS), device.array('f64', SIZE).write(rhs)];
+    const report = await solver(wrap(A)).solve(x, b, { ...goal, ...changes });
+    return { ...report, x: await x.read() };
+  }
+
+  it.each([
+    ['CG', cg({ precision: 'double' }), LAPLACIAN],
+    ['BiCGStab', bicgstab({ precision: 'double' }), GENERAL],
+    ['mixed CG', mixed(cg), LAPLACIAN],
+    ['mixed BiCGStab', mixed(bicgstab), GENERAL],
+    ['CG on the normal equations', throughNormalEquations(mixed(cg)), GENERAL],
+  ])('%s agrees with elimination', async (_, solver, matrix) => {
+    const { stop, residual, x } = await solve(solver, matrix);
+    expect(stop).toBe('converged');
+    expect(residual).toBeLessThanOrEqual(goal.tolerance);
+    expect(largestDifference(x, eliminate(matrix, RHS))).toBeLessThan(1e-10);
+  });
+
+  it('inverts AA† factor by factor', async () => {
+    const { x } = await solve(factorByFactor(mixed(bicgstab)), GENERAL, { wrap: normalOperator });
+    expect(largestDifference(x, eliminate(GRAM, RHS))).toBeLessThan(1e-9);
+  });
+
+  it.each([1, 3])('stop after exactly as many iterations as there are eigenvalues: %i', async (count) => {
+    const matrix = matrixOf((i, j) => (i === j ? 2 + (i % count) : 0));
+    for (const method of [cg, bicgstab]) {
+      expect(await solve(method({ precision: 'double' }), matrix)).toMatchObject({
+        stop: 'converged',
+        iterations: count,
+      });
+    }
+  });
+
+  it('refine a right-hand side of any size, and give zero for zero', async () => {
+    const tiny = await solve(mixed(cg), LAPLACIAN, { rhs: RHS.map((value) => value * 1e-5) });
+    expect(
+      largestDifference(
+        tiny.x.map((value) => value * 1e5),
+        eliminate(LAPLACIAN, RHS),
+      ),
+    ).toBeLessThan(1e-10);
+    for (const solver of [mixed(cg), bicgstab({ precision: 'double' })]) {
+      const zero = await solve(solver, LAPLACIAN, { rhs: indices.map(() => 0) });
+      expect(zero).toEqual({ stop: 'converged', iterations: 0, residual: 0, x: new Float64Array(SIZE) });
+    }
+  });
+
+  it('say why they stopped', async () => {
+    expect(await solve(mixed(cg), LAPLACIAN, { maxIterations: 7 })).toMatchObject({
+      stop: 'iteration limit',
+      iterations: 7,
+    });
+    expect((await solve(mixed(cg), LAPLACIAN, { tolerance: 1e-18, maxIterations: 5000 })).stop).toBe(
+      'stagnation',
+    );
+    expect(
+      (
+        await solve(
+          mixed(cg),
+          matrixOf((i, j) => -LAPLACIAN[i][j]),
+        )
+      ).stop,
+    ).toBe('breakdown');
+    expect(
+      (
+        await solve(
+          mixed(bicgstab),
+          matrixOf(() => 0),
+        )
+      ).stop,
+    ).toBe('breakdown');
+    expect((await solve(mixed(cg), LAPLACIAN, { rhs: [NaN, ...RHS.slice(1)] })).stop).toBe('breakdown');
+
+    const [x, b] = [device.array('f64', SIZE), device.array('f64', SIZE).write(RHS)];
+    await expect(
+      solveOrFail(mixed(cg)(dense(LAPLACIAN)), x, b, { ...goal, maxIterations: 3 }),
+    ).rejects.toThrow(/residual is \d\.\d\de-1 after 3 iterations, where 1e-12 was asked/);
+  });
+});

@@ -1,0 +1,67 @@
+/** Runs jobs in this process, and keeps in memory all that they hand over. */
+import { fileSource, memorySource } from '../../src/io/byte-source.js';
+import { openInputs, parseJob } from '../../src/kinds/job.js';
+import { runJob } from '../../src/kinds/run.js';
+import { summarizeSeries } from '../../src/kinds/series.js';
+
+async function collected(content: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks = [];
+  for await (const chunk of content) chunks.push(Buffer.from(chunk));
+  return Buffer.concat(chunks);
+}
+
+export class MemorySink {
+  steps: number[] = [];
+  series: Record<string, { steps: number[]; values: number[] }> = {};
+  files = new Map<string, Buffer>();
+  checkpoints: { step: number; bytes: Buffer }[] = [];
+  messages: string[] = [];
+  afterStep = (step: number) => void step;
+
+  async started() {}
+
+  async stepped(step: number, observables: Record<string, number>) {
+    this.steps.push(step);
+    for (const [name, value] of Object.entries(observables)) {
+      this.series[name] ??= { steps: [], values: [] };
+      this.series[name].steps.push(step);
+      this.series[name].values.push(value);
+    }
+    this.afterStep(step);
+  }
+
+  async file(_: number, { name, content }) {
+    this.files.set(name, await collected(content));
+  }
+
+  async checkpoint({ step, content }) {
+    this.checkpoints.push({ step, bytes: await collected(content) });
+  }
+
+  log(level: string, message: string) {
+    this.messages.push(`${level}: ${message}`);
+  }
+}
+
+/** It resumes from the sink's last checkpoint. A file is looked up in `files`, and else on disk. */
+export async function run(
+  device,
+  document,
+  { sink = new MemorySink(), signal = undefined, files = new Map() } = {},
+) {
+  const job = parseJob({ seed: 1, ...document });
+  const inputs = await openInputs(job, async (name) =>
+    files.has(name) ? memorySource(name, files.get(name)) : fileSource(name),
+  );
+  const last = sink.checkpoints.at(-1);
+  const outcome = await runJob({
+    job,
+    device,
+    inputs,
+    sink,
+    signal,
+    checkpoint: last && memorySource('checkpoint', last.bytes),
+  });
+  const summary = (name: string) => summarizeSeries(job, sink.series[name].steps, sink.series[name].values);
+  return { ...outcome, job, sink, summary };
+}
