@@ -13,8 +13,12 @@ export function connectionsFromEnvironment(): { databaseUrl: string; redisUrl: s
 }
 
 export async function runUntilStopped(start: () => Promise<{ close(): Promise<void> }>): Promise<void> {
-  const stopped = once(stopSignal(), 'abort');
-  const service = await start();
+  const signal = stopSignal();
+  const stopped = once(signal, 'abort');
+  const service = await start().catch((error: unknown) => {
+    // Ctrl-C also reaches a child that is still starting, and ends it.
+    if (!signal.aborted) throw error;
+  });
   await stopped;
-  await service.close();
+  await service?.close();
 }

@@ -31,7 +31,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   const platform = await openPlatform(options);
   let plans: SlotPlan[] = [];
   try {
-    plans = await planSlots({ databaseUrl, device }, slots);
+    plans = await planSlots({ databaseUrl, device }, slots, platform.trouble);
     return await runSlots(platform, plans, say);
   } catch (error) {
     await Promise.all(plans.map(({ first }) => first.child.kill()));

@@ -1,8 +1,11 @@
 /** Deals a runner's slots out over the devices of the machine, and opens a child for each. */
 import { availableParallelism } from 'node:os';
 import type { BackendName, DeviceInfo } from '../src/compute/description.js';
+import { messageOf } from '../src/platform/errors.js';
 import { Child } from './child.js';
 import type { Assignment } from './protocol.js';
+
+type Warn = (message: string) => void;
 
 export interface OpenChild {
   child: Child;
@@ -31,22 +34,30 @@ async function openChild(assignment: Assignment, slots: number): Promise<OpenChi
 }
 
 /** In a child of its own, so that neither the parent nor a slot keeps a context on every GPU. */
-async function countDevices(backend: BackendName): Promise<number> {
+async function countDevices(backend: BackendName, warn: Warn): Promise<number> {
   if (backend === 'cpu') return 1;
   const child = new Child();
-  return Math.max(1, await child.ask({ type: 'count', backend }).finally(() => child.kill()));
+  try {
+    return Math.max(1, await child.ask({ type: 'count', backend }));
+  } catch (error) {
+    warn(`the GPUs could not be counted, so only the first is used: ${messageOf(error)}`);
+    return 1;
+  } finally {
+    await child.kill();
+  }
 }
 
 /** Without `slots`, there is one for each device. */
 export async function planSlots(
   wish: Omit<Assignment, 'index'>,
   slots: number | undefined,
+  warn: Warn,
 ): Promise<SlotPlan[]> {
   const scout = await openChild({ ...wish, index: 0 }, slots ?? 1);
   const opened = [scout];
   try {
     const { backend } = scout.device;
-    const devices = slots === 1 ? 1 : await countDevices(backend);
+    const devices = slots === 1 ? 1 : await countDevices(backend, warn);
     const indices = Array.from({ length: slots ?? devices }, (_, slot) => slot % devices);
     const plans: SlotPlan[] = [];
     for (const [slot, index] of indices.entries()) {

@@ -144,6 +144,22 @@ describe('the end of an attempt', () => {
     expect((await end(CRASH))?.state).toBe('queued');
   });
 
+  it('keeps what a failed job had stored', async () => {
+    const { id, attempt, sink, save, checkpoint } = await runningJob();
+    await save(1, 'kept');
+    await sink.stepped(1, { x: 1 });
+    await checkpoint(1);
+    const failure = { message: 'step 2: it went wrong', badInput: false };
+    await endAttempt(service.platform, attempt, { outcome: 'failed', failure });
+    expect(await service.client.job(id)).toMatchObject({
+      state: 'failed',
+      error: failure,
+      progress: { step: 1 },
+    });
+    expect((await service.client.observable(id, 'x')).values).toEqual([1]);
+    expect(await service.client.files(id)).toMatchObject([{ step: 1 }]);
+  });
+
   it('honours a cancel that raced the completion', async () => {
     const { id, attempt } = await runningJob();
     const cancelling = service.client.cancel(id);
