@@ -70,7 +70,8 @@ module.exports = {
       { path: packages('koffi', 'webgpu') },
     ),
     forbid('api-opens-no-device', { path: '^api/' }, { path: `^(${BACK_ENDS}|src/compute/open\\.ts$)` }),
-    forbid('no-cycles', {}, { circular: true }),
+    // A device and its arrays name each other's types, which loads nothing.
+    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     forbid('no-tests-in-the-product', {}, { path: '^test/' }),
     forbid(
       'no-development-packages',

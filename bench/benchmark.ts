@@ -17,7 +17,7 @@ export interface Figure {
 export interface Bench {
   device: Device;
   geometry: Geometry;
-  /** The bandwidth of the driver's own copy, read plus written, in GB/s. */
+  /** The bandwidth of the faster copy, read plus written, in GB/s. */
   copyBandwidth: number;
 }
 

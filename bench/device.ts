@@ -1,6 +1,6 @@
 /** The limits of the device itself. */
 import type { Device } from '../src/compute/device.js';
-import { kernel, reals, writes } from '../src/compute/kernel.js';
+import { kernel, reads, reals, writes } from '../src/compute/kernel.js';
 import { randomStream } from '../src/compute/random.js';
 import { type Bench, type Figure, ratesOf, timed } from './benchmark.js';
 
@@ -20,16 +20,29 @@ const scramble = kernel({
   },
 });
 
-export function copy(device: Device): Promise<Figure & { gigabytesPerSecond: number }> {
+const copyKernel = kernel({
+  name: 'copy',
+  parameters: { to: writes(reals(4)), from: reads(reals(4)) },
+  cost: () => ({ flops: 0, bytes: 32 }),
+  body: (item, { to, from }) => to.store(item, from.load(item)),
+});
+
+/** Both ways are timed, as some drivers copy with an engine that is far slower than the memory. */
+export function copies(device: Device): Promise<(Figure & { gigabytesPerSecond: number })[]> {
+  async function figure(name: string, work: () => void) {
+    const { seconds, gigabytesPerSecond } = ratesOf(await timed(device, work));
+    return { name, seconds, gigabytesPerSecond, note: 'read plus written' };
+  }
+
   return device.scope(async () => {
     const { backend, largestBufferBytes } = device.info;
     const length = Math.min(COPY_BYTES[backend === 'cpu' ? 'cpu' : 'gpu'], largestBufferBytes) / 4;
     const [from, to] = [device.array('f32', length), device.array('f32', length)];
     device.launch(scramble, length / 2, { values: from, random: { seed: 1, step: 0, purpose: 0 } });
-    const { seconds, gigabytesPerSecond } = ratesOf(await timed(device, () => to.copyFrom(from)));
-    const note =
-      backend === 'cpu' ? 'memcpy, one thread; read plus written' : 'the driver’s own; read plus written';
-    return { name: 'copy', seconds, gigabytesPerSecond, note };
+    return [
+      await figure('copy, by the driver', () => to.copyFrom(from)),
+      await figure('copy, by a kernel', () => device.launch(copyKernel, length / 4, { to, from })),
+    ];
   });
 }
 

@@ -2,7 +2,7 @@ import type { Device } from '../src/compute/device.js';
 import type { Extents } from '../src/lattice/extents.js';
 import { Geometry } from '../src/lattice/geometry.js';
 import type { Benchmark, Figure } from './benchmark.js';
-import { copy, launch } from './device.js';
+import { copies, launch } from './device.js';
 import { hop, solve } from './lattice.js';
 
 /** `copy` always runs, as the limit beside which the others stand. */
@@ -18,9 +18,10 @@ export async function* runBenchmarks(
   lattice: Extents,
   names: readonly string[],
 ): AsyncGenerator<Figure> {
-  const limit = await copy(device);
-  yield limit;
-  const bench = { device, geometry: new Geometry(lattice), copyBandwidth: limit.gigabytesPerSecond };
+  const limits = await copies(device);
+  yield* limits;
+  const copyBandwidth = Math.max(...limits.map((limit) => limit.gigabytesPerSecond));
+  const bench = { device, geometry: new Geometry(lattice), copyBandwidth };
   for (const [name, benchmark] of BENCHMARKS) {
     if (names.includes(name)) yield* await device.scope(() => benchmark(bench));
   }

@@ -83,8 +83,10 @@ export interface OpenedBackend {
   handicap?: { problem: string; remedy: string };
 }
 
-/** What the folder of each back end exports from its `open.ts`. Both throw an UnavailableError. */
+/** What the folder of each back end exports from its `open.ts`. What is missing throws an UnavailableError. */
 export interface BackendModule {
+  /** A quick look, which spares `auto` a slow and noisy search for a GPU that cannot be there. */
+  mayHaveHardware?(): boolean;
   deviceCount(): number;
   open(index: number): Promise<OpenedBackend>;
 }

@@ -1,6 +1,6 @@
 /** Choosing and opening a device. Back ends load on demand, so a process that opens none loads no GPU library. */
 import { InputError } from '../io/input-error.js';
-import { type BackendModule, UnavailableError } from './backend.js';
+import { type BackendModule, type OpenedBackend, UnavailableError } from './backend.js';
 import { BACKEND_NAMES, type BackendName, type DeviceInfo } from './description.js';
 import { Device } from './device.js';
 
@@ -19,25 +19,29 @@ function load(name: BackendName): Promise<BackendModule> {
   });
 }
 
-async function openBackend(name: BackendName, index: number) {
-  const module = await load(name);
+async function openAt(module: BackendModule, index: number): Promise<OpenedBackend> {
   const count = module.deviceCount();
   if (index >= count) throw new UnavailableError(`it has ${count} device(s)`, `ask for one below ${count}`);
   return module.open(index);
 }
 
+async function openHardware(name: BackendName, index: number): Promise<Device | undefined> {
+  const module = await load(name);
+  if (module.mayHaveHardware?.() === false) return undefined;
+  const { backend, handicap } = await openAt(module, index);
+  if (!handicap) return new Device(backend);
+  backend.close();
+  return undefined;
+}
+
 /** `auto` takes `cuda`, then a hardware `webgpu` adapter, then `cpu`. `index` chooses among a node's GPUs. */
 export async function openDevice(choice: BackendName | 'auto', index = 0): Promise<Device> {
   if (choice === 'auto') {
-    for (const name of ['cuda', 'webgpu'] as const) {
-      const opened = await openBackend(name, index).catch(() => undefined);
-      if (opened && !opened.handicap) return new Device(opened.backend);
-      opened?.backend.close();
-    }
-    return openDevice('cpu');
+    const ifAny = (name: BackendName) => openHardware(name, index).catch(() => undefined);
+    return (await ifAny('cuda')) ?? (await ifAny('webgpu')) ?? openDevice('cpu');
   }
   try {
-    return new Device((await openBackend(choice, index)).backend);
+    return new Device((await openAt(await load(choice), index)).backend);
   } catch (error) {
     if (!(error instanceof UnavailableError)) throw error;
     throw new InputError(`the ${choice} back end is not available: ${error.message}; ${error.remedy}`);

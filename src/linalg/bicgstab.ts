@@ -4,7 +4,8 @@
  *   α = ρ / r̂†Ap,   s = r − αAp,   ω = (As)†s / |As|²,   x ← x + αp + ωs,   r ← s − ωAs,
  *   β = (ρ′/ρ)(α/ω),   p ← r + β(p − ωAp).
  *
- * s takes the place of r, so below they have one name.
+ * s takes the place of r, so below they have one name. ρ′ = r̂†s − ω r̂†As is summed together with ω, which lets
+ * one sweep update x, r and p.
  */
 import { Complex } from '../compute/language/index.js';
 import type { Precision } from '../compute/program.js';
@@ -39,37 +40,36 @@ const halfStep = sweep({
 
 const findSmoothing = sweep({
   name: 'bicgstabFindSmoothing',
-  reads: ['r', 'Ar'],
-  flopsPerReal: 6,
-  dots: { overlap: ({ r, Ar }) => Ar.dot(r) },
+  reads: ['shadow', 'r', 'Ar'],
+  flopsPerReal: 14,
+  dots: {
+    overlap: ({ r, Ar }) => Ar.dot(r),
+    shadowR: ({ shadow, r }) => shadow.dot(r),
+    shadowAr: ({ shadow, Ar }) => shadow.dot(Ar),
+  },
   norms: { length2: ({ Ar }) => Ar.norm2() },
-  then: ({ overlap, length2 }) => ({ scalars: { omega: quotient(overlap, new Complex(length2)) } }),
+  then({ overlap, length2, shadowR, shadowAr }, { rho, alpha }) {
+    const omega = quotient(overlap, new Complex(length2));
+    const nextRho = shadowR.sub(omega.mul(shadowAr));
+    return { scalars: { omega, rho: nextRho, beta: quotient(nextRho, rho).mul(quotient(alpha, omega)) } };
+  },
 });
 
 const descend = sweep({
   name: 'bicgstabDescend',
-  reads: ['x', 'r', 'shadow', 'p', 'Ar'],
-  writes: ['x', 'r'],
-  flopsPerReal: 18,
-  update: ({ x, r, p, Ar }, { alpha, omega }) => ({
-    x: x.plus(alpha, p).plus(omega, r),
-    r: r.minus(omega, Ar),
-  }),
-  dots: { nextRho: ({ shadow, r }) => shadow.dot(r) },
+  reads: ['x', 'r', 'p', 'Ap', 'Ar'],
+  writes: ['x', 'r', 'p'],
+  flopsPerReal: 22,
+  update({ x, r, p, Ap, Ar }, { alpha, omega, beta }) {
+    const residual = r.minus(omega, Ar);
+    return { x: x.plus(alpha, p).plus(omega, r), r: residual, p: residual.plus(beta, p.minus(omega, Ap)) };
+  },
   norms: { residual2: ({ r }) => r.norm2() },
-  then: ({ nextRho, residual2 }, { rho, alpha, omega }) => ({
-    scalars: { rho: nextRho, beta: quotient(nextRho, rho).mul(quotient(alpha, omega)) },
+  then: ({ residual2 }, { rho, omega }) => ({
+    scalars: {},
     residual2,
-    brokeDown: isZero(nextRho).or(isZero(omega)),
+    brokeDown: isZero(rho).or(isZero(omega)),
   }),
-});
-
-const turn = sweep({
-  name: 'bicgstabTurn',
-  reads: ['r', 'p', 'Ap'],
-  writes: ['p'],
-  flopsPerReal: 8,
-  update: ({ r, p, Ap }, { beta, omega }) => ({ p: r.plus(beta, p.minus(omega, Ap)) }),
 });
 
 export function bicgstab({ precision }: { precision: Precision }): Solver {
@@ -85,7 +85,6 @@ export function bicgstab({ precision }: { precision: Precision }): Solver {
         A.apply(Ar, r);
         findSmoothing(workspace);
         descend(workspace);
-        turn(workspace);
       },
     },
     precision,

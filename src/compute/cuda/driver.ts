@@ -5,7 +5,7 @@ import { bindChecked, loadFirst } from './libraries.js';
 const CUDA_ERROR_OUT_OF_MEMORY = 2;
 
 const FUNCTIONS = {
-  cuInit: 'unsigned flags',
+  cuInit: 'uint32_t flags',
   cuDriverGetVersion: 'void *version',
   cuDeviceGetCount: 'void *count',
   cuDeviceGet: 'void *device, int ordinal',
@@ -15,7 +15,7 @@ const FUNCTIONS = {
   cuDevicePrimaryCtxRetain: 'void *context, int device',
   cuDevicePrimaryCtxRelease_v2: 'int device',
   cuCtxSetCurrent: 'uint64_t context',
-  cuStreamCreate: 'void *stream, unsigned flags',
+  cuStreamCreate: 'void *stream, uint32_t flags',
   cuStreamDestroy_v2: 'uint64_t stream',
   cuStreamSynchronize: 'uint64_t stream',
   cuMemAlloc_v2: 'void *address, size_t bytes',
@@ -27,8 +27,8 @@ const FUNCTIONS = {
   cuModuleLoadData: 'void *module, void *image',
   cuModuleUnload: 'uint64_t module',
   cuModuleGetFunction: 'void *function, uint64_t module, const char *name',
-  cuLaunchKernel: `uint64_t function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX,
-    unsigned blockY, unsigned blockZ, unsigned sharedBytes, uint64_t stream, void *parameters, void *extra`,
+  cuLaunchKernel: `uint64_t function, uint32_t gridX, uint32_t gridY, uint32_t gridZ, uint32_t blockX,
+    uint32_t blockY, uint32_t blockZ, uint32_t sharedBytes, uint64_t stream, void *parameters, void *extra`,
   cuStreamBeginCapture_v2: 'uint64_t stream, int mode',
   cuStreamEndCapture: 'uint64_t stream, void *graph',
   cuGraphInstantiateWithFlags: 'void *executable, uint64_t graph, uint64_t flags',

@@ -82,6 +82,8 @@ const OPERATIONS: Dialect['operations'] = {
     atan2: 'dAtan2(dFrom($0), dFrom($1)).x',
   },
   f64: DOUBLE,
+  // Vulkan leaves the remainder of negative integers undefined.
+  i32: { rem: '$0 - $1 * ($0 / $1)' },
   bool: { shuffle: 'subgroupShuffle(u32($0), $1) == 1u' },
 };
 

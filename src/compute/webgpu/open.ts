@@ -1,4 +1,5 @@
 /** Finds an adapter through Dawn, asks it for all that it has, and checks its arithmetic. */
+import { existsSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import { type OpenedBackend, UnavailableError } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
@@ -25,6 +26,13 @@ const DRIVER_REMEDY =
 /** WebGPU cannot tell equal cards apart, so it offers the one that it prefers. */
 export function deviceCount(): number {
   return 1;
+}
+
+/** Linux reaches every GPU through one of these: Mesa's drivers, NVIDIA's, and that of WSL. */
+const GPU_NODES = ['/dev/dri', '/dev/nvidiactl', '/dev/dxg'];
+
+export function mayHaveHardware(): boolean {
+  return process.platform !== 'linux' || GPU_NODES.some((node) => existsSync(node));
 }
 
 let gpu: GPU | undefined;
@@ -66,7 +74,7 @@ export async function open(): Promise<OpenedBackend> {
       requiredLimits: Object.fromEntries(LIMITS.map((limit) => [limit, adapter.limits[limit]])),
     });
     const target: Target = {
-      workgroupSize: 128,
+      workgroupSize: 256,
       subgroupSize,
       lanes: 32,
       itemsPerThread: 4,
