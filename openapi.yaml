@@ -1,4 +1,4 @@
-# Generated from the schemas by `npm run openapi`.
+# Generated from the schemas by `npm run references`.
 openapi: 3.1.0
 info:
   title: Ergodic

@@ -1,7 +1,7 @@
 /** The REST API as a Fastify app, apart from the server that listens. */
 import type { FastifyPluginAsyncTypebox } from '@fastify/type-provider-typebox';
 import Fastify, { type FastifyInstance } from 'fastify';
-import { exactJson } from '../src/platform/json.js';
+import { exactJson } from '../src/io/json.js';
 import type { Platform } from '../src/platform/platform.js';
 import { requireToken } from './authentication.js';
 import { describeRoutes } from './openapi.js';

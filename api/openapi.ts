@@ -61,6 +61,6 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
 }
 
 export function openApiYaml(app: FastifyInstance): string {
-  const heading = '# Generated from the schemas by `npm run openapi`.\n';
+  const heading = '# Generated from the schemas by `npm run references`.\n';
   return heading + stringify(app.swagger(), { aliasDuplicateObjects: false, lineWidth: 110 });
 }

@@ -6,7 +6,7 @@ import type { FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import Type, { type TObject, type TProperties } from 'typebox';
 import { InputError } from '../src/io/input-error.js';
 import { validated } from '../src/kinds/validation.js';
-import { messageOf } from '../src/platform/errors.js';
+import { messageOf } from '../src/io/message-of.js';
 
 export const BODY_LIMIT = 2 ** 20;
 const LONGEST_PAGE = 1000;

@@ -8,7 +8,7 @@ import { serverAccount } from '../src/platform/postgres/account.js';
 import { findPostgres, postgresSoftware } from '../src/platform/postgres/binaries.js';
 import { canInstall, installCommand } from '../src/platform/postgres/install.js';
 import { VERSION } from '../src/version.js';
-import { messageOf } from './output/failure.js';
+import { messageOf } from '../src/io/message-of.js';
 import { locateService } from './service/local.js';
 
 const TIMEOUT_MS = 5000;

@@ -3,7 +3,7 @@ import { Worker } from 'node:worker_threads';
 import type { Device } from '../src/compute/device.js';
 import { openDevice, surveyBackends } from '../src/compute/open.js';
 import { InputError } from '../src/io/input-error.js';
-import { messageOf } from '../src/platform/errors.js';
+import { messageOf } from '../src/io/message-of.js';
 import { perform } from '../src/platform/jobs/perform.js';
 import { openStore, type Store } from '../src/platform/store/store.js';
 import type { Answers, Order, Report } from './protocol.js';

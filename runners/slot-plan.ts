@@ -1,7 +1,7 @@
 /** Deals a runner's slots out over the devices of the machine, and opens a child for each. */
 import { availableParallelism } from 'node:os';
 import type { BackendName, DeviceInfo } from '../src/compute/description.js';
-import { messageOf } from '../src/platform/errors.js';
+import { messageOf } from '../src/io/message-of.js';
 import { Child } from './child.js';
 import type { Assignment } from './protocol.js';
 

@@ -1,6 +1,6 @@
 /** One device slot: it takes jobs from its queue while it has a child, and replaces a child that dies. */
 import { once } from 'node:events';
-import { messageOf } from '../src/platform/errors.js';
+import { messageOf } from '../src/io/message-of.js';
 import {
   type Attempt,
   claimJob,

@@ -2,7 +2,7 @@ import { finished, Readable } from 'node:stream';
 import Type from 'typebox';
 import { jobEvents, type NumberedEvent, positionAfter } from '../../src/platform/jobs/events.js';
 import { findJob } from '../../src/platform/jobs/rows.js';
-import { exactJson } from '../../src/platform/json.js';
+import { exactJson } from '../../src/io/json.js';
 import { media } from '../openapi.js';
 import { jobParams } from '../requests.js';
 import { routes } from './routes.js';

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { InputError } from '../../src/io/input-error.js';
-import { jobSchema } from '../../src/kinds/job.js';
+import { jobSchema, PRINTABLE } from '../../src/kinds/job.js';
 import { KINDS } from '../../src/kinds/registry.js';
 import { cancelJob, extendJob, pauseJob, resumeJob, retryJob } from '../../src/platform/jobs/control.js';
 import { listJobs, showJob } from '../../src/platform/jobs/queries.js';
@@ -34,7 +34,7 @@ const listSchema = {
   querystring: pageQuery(100, {
     state: Type.Optional(jobStateSchema),
     kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
-    tag: Type.Optional(Type.String({ pattern: '^[^\\p{Cc}\\p{Cs}]*$' })),
+    tag: Type.Optional(Type.String({ pattern: PRINTABLE })),
   }),
   response: { 200: pageSchema(jobResourceSchema) },
 };

@@ -1,4 +1,5 @@
 import { InputError, type Problem } from '../../src/io/input-error.js';
+import { messageOf } from '../../src/io/message-of.js';
 import { say } from './terminal.js';
 
 /** The `error` of a JSON document. */
@@ -6,12 +7,6 @@ export interface Failure {
   message: string;
   badInput: boolean;
   problems?: readonly Problem[];
-}
-
-export function messageOf(error: unknown): string {
-  // Node reports a refused connection to a host with several addresses as an aggregate with no message.
-  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
 }
 
 export function failureOf(error: unknown): Failure {

@@ -1,5 +1,6 @@
 /** Results go to standard output, and everything else to standard error. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { exactJson } from '../../src/io/json.js';
 
 /** Names and messages may hold a user's text, which must not drive the terminal. */
 export function escapeControls(text: string): string {
@@ -14,7 +15,7 @@ export function print(text: string): void {
 }
 
 export function printJson(document: unknown): void {
-  process.stdout.write(`${JSON.stringify(document)}\n`);
+  process.stdout.write(`${exactJson(document)}\n`);
 }
 
 export function say(message: string): void {

@@ -10,7 +10,7 @@ import { supervisePostgres } from '../../src/platform/postgres/supervisor.js';
 import { claimFolder } from '../folder/claim.js';
 import { ifMissing, writeDurably } from '../folder/durable.js';
 import type { DeviceChoice } from '../options.js';
-import { messageOf } from '../output/failure.js';
+import { messageOf } from '../../src/io/message-of.js';
 import { table } from '../output/format.js';
 import { print, say } from '../output/terminal.js';
 import { announce } from './local.js';

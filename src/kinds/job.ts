@@ -22,9 +22,9 @@ export interface Job {
 export const PRIORITY_LIMIT = 1_000_000;
 
 /** PostgreSQL cannot store NUL or half a surrogate pair, and no label needs a control character. */
-const PRINTABLE = '^[^\\p{Cc}\\p{Cs}]*$';
+export const PRINTABLE = '^[^\\p{Cc}\\p{Cs}]*$';
 
-const commonFields = {
+export const COMMON_FIELDS = {
   name: Type.Optional(
     Type.String({ maxLength: 200, pattern: PRINTABLE, description: 'A label for people.' }),
   ),
@@ -62,7 +62,7 @@ const commonFields = {
 /** The schema of a whole job document of one kind. */
 export function jobSchema(kind: Kind) {
   return Type.Object(
-    { kind: Type.Literal(kind.name), ...commonFields, spec: kind.schema },
+    { kind: Type.Literal(kind.name), ...COMMON_FIELDS, spec: kind.schema },
     { additionalProperties: false, title: kind.name, description: kind.summary },
   );
 }
@@ -71,7 +71,7 @@ const jobSchemas = new Map(KINDS.map((kind) => [kind, jobSchema(kind)]));
 
 /** Enough of the schema to find the kind, whose own schema then judges the rest. */
 const envelopeSchema = Type.Object(
-  { kind: Type.Enum(KINDS.map((kind) => kind.name)), ...commonFields, spec: Type.Unknown() },
+  { kind: Type.Enum(KINDS.map((kind) => kind.name)), ...COMMON_FIELDS, spec: Type.Unknown() },
   { additionalProperties: false },
 );
 

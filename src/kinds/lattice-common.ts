@@ -62,7 +62,7 @@ export const mesonFields = {
   ),
 };
 
-const mesonSchema = closed(mesonFields);
+export const mesonSchema = closed(mesonFields);
 export type MesonSpec = Static<typeof mesonSchema>;
 
 /** Each measurement holds its workspace only while it runs. */

@@ -153,7 +153,7 @@ function withDefaults<T extends object>(defaults: Partial<T>, given: T): T {
   return { ...given, ...defaults, ...given };
 }
 
-/** At equal acceptance, ⟨ΔH⟩ ∝ V ε⁴ asks for steps that shrink as V^¼; the default errs on the cheap side of that. */
+/** Equal acceptance would need steps ∝ V^¼, as ⟨ΔH⟩ ∝ Vε⁴. Ten are more than 4⁴ needs, so it grows more slowly. */
 function defaultSteps({ lattice, integrator }: HmcSpec): number {
   const perUnitLength = integrator.scheme === 'omelyan' ? 10 : 25;
   return Math.ceil(perUnitLength * integrator.length * (volumeOf(lattice) / 4 ** 4) ** (1 / 8));

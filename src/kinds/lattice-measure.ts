@@ -5,7 +5,7 @@ import { GaugeField } from '../lattice/gauge/field.js';
 import { linkTrace, plaquette, polyakovLoop } from '../lattice/gauge/observables.js';
 import { Geometry } from '../lattice/geometry.js';
 import type { JsonObject, Kind } from './kind.js';
-import { configurationAt, latticeMemory, mesonBytes, mesonFields, prepareMesons } from './lattice-common.js';
+import { configurationAt, latticeMemory, mesonBytes, mesonSchema, prepareMesons } from './lattice-common.js';
 import { configurationSchema } from './lattice-schema.js';
 import { closed, defaulted } from './schema.js';
 
@@ -14,7 +14,7 @@ const FILE_FIELD = 'spec.configuration';
 const schema = closed({
   configuration: configurationSchema,
   measure: defaulted(
-    Type.Array(closed(mesonFields), {
+    Type.Array(mesonSchema, {
       maxItems: 100,
       default: [],
       description: 'Beside the plaquette, the link trace and the Polyakov loop, which are always measured.',

@@ -8,5 +8,5 @@ export function closed<Properties extends TProperties>(properties: Properties, o
 
 /** A field that users may leave out, and that a `default`, or else the kind's `complete`, then fills in. */
 export function defaulted<Schema extends TSchema>(schema: Schema): Schema {
-  return Type.Optional(schema) as unknown as Schema;
+  return Type.Optional(schema);
 }

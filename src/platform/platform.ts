@@ -1,6 +1,6 @@
 /** What every use case stands on: the store, the queue and the settings. */
 import { InputError } from '../io/input-error.js';
-import { messageOf } from './errors.js';
+import { messageOf } from '../io/message-of.js';
 import { openBullQueues } from './queue/bull-queues.js';
 import type { Queues } from './queue/queues.js';
 import { migrate } from './store/migrate.js';

@@ -40,10 +40,9 @@ export function gammaMethod(values: readonly number[]): Estimate {
   const error = unit * Math.sqrt((2 * tauInt * variance) / samples);
   const estimate = { mean, error, tauInt, samples };
   if (samples >= SHORTEST_TRUSTED * tauInt) return estimate;
-  const needed = `at least ${Math.ceil(SHORTEST_TRUSTED * tauInt)} (${SHORTEST_TRUSTED} × tauInt)`;
   return {
     ...estimate,
-    warning: `the series is too short to trust its error: it has ${samples} samples, and needs ${needed}`,
+    warning: `the series is too short to trust its error: it has ${samples} samples, and needs ${SHORTEST_TRUSTED} × tauInt`,
   };
 }
 

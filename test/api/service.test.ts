@@ -55,7 +55,7 @@ describe('the service', () => {
     expect(text).toContain('ergodic_jobs{state="paused"} 1\n');
   });
 
-  it('serves the openapi.yaml that is committed (if not, run `npm run openapi`)', async () => {
+  it('serves the openapi.yaml that is committed (if not, run `npm run references`)', async () => {
     const { text } = await service.anonymous().get('/openapi.yaml').buffer().expect(200);
     expect(text).toBe(committed);
     for (const { name } of KINDS) expect(parse(text).components.schemas[name].properties.spec).toBeDefined();

@@ -6,7 +6,7 @@ import { openInputs } from '../../kinds/job.js';
 import { runJob, type Sink } from '../../kinds/run.js';
 import { DamagedBlobError } from '../blobs/blobs.js';
 import { openFile } from '../blobs/files.js';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../../io/message-of.js';
 import type { Store } from '../store/store.js';
 import type { Attempt, Ending } from './attempts.js';
 import { soundCheckpoint } from './checkpoints.js';

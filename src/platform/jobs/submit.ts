@@ -3,7 +3,7 @@ import { kindNamed } from '../../kinds/registry.js';
 import { VERSION } from '../../version.js';
 import { openFile } from '../blobs/files.js';
 import { Refusal } from '../errors.js';
-import { canonicalHash } from '../json.js';
+import { canonicalHash } from '../../io/json.js';
 import type { Platform } from '../platform.js';
 import type { Store } from '../store/store.js';
 import { dispatchIfQueued } from './dispatch.js';

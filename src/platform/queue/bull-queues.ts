@@ -11,7 +11,7 @@ import {
 import { Redis } from 'ioredis';
 import { InputError } from '../../io/input-error.js';
 import { PRIORITY_LIMIT } from '../../kinds/job.js';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../../io/message-of.js';
 import { within } from '../timing.js';
 import type { Consumer, Dispatch, Queues } from './queues.js';
 

@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type pg from 'pg';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../../io/message-of.js';
 import { packagePath } from '../package-root.js';
 
 /** The advisory lock that `prisma migrate` takes. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { canonicalHash, exactJson } from '../../src/platform/json.js';
+import { canonicalHash, exactJson } from '../../src/io/json.js';
 
 it('writes JSON that reads back as the same value, with the sign of zero', () => {
   fc.assert(
