@@ -28,9 +28,12 @@ export type Timed = Cost & { seconds: number };
 const SAMPLES = 5;
 const SAMPLE_SECONDS = 0.2;
 
+/** Under Vulkan an idle GPU drops to a sixth of its clock rate, and takes some 0.3 s of work to come back. */
+const WARM_UP_SECONDS = 1;
+
 /**
  * The median time of `work`, with the cost that its kernels declared. A sample repeats it for some 0.2 s without
- * waiting in between. The first two runs, which compile and then gauge the length, do not count.
+ * waiting in between. Compiling and warming up do not count.
  */
 export async function timed(device: Device, work: () => unknown): Promise<Timed> {
   async function sample(repeats: number): Promise<Timed> {
@@ -44,7 +47,12 @@ export async function timed(device: Device, work: () => unknown): Promise<Timed>
   }
 
   await sample(1);
-  const repeats = Math.ceil(SAMPLE_SECONDS / (await sample(1)).seconds);
+  let repeats = 1;
+  for (let warmed = 0; warmed < WARM_UP_SECONDS;) {
+    const { seconds } = await sample(repeats);
+    warmed += seconds * repeats;
+    repeats = Math.ceil(SAMPLE_SECONDS / seconds);
+  }
   const samples = [];
   while (samples.length < SAMPLES) samples.push(await sample(repeats));
   return samples.sort((a, b) => a.seconds - b.seconds)[(SAMPLES - 1) / 2] as Timed;
