@@ -10,6 +10,6 @@ spec:
     - { action: wilson, flavours: 2, kappa: 0.156 }
   integrator: { scheme: omelyan, steps: 16, length: 1 }
   solver: { method: bicgstab }
-  thermalization: 150
-  trajectories: 150
-  saveEvery: 50
+  thermalization: 400
+  trajectories: 200
+  saveEvery: 100
