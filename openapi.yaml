@@ -1078,7 +1078,7 @@ paths:
   /v1/jobs/{id}/extend:
     post:
       operationId: extendJob
-      summary: Make a completed chain longer
+      summary: Make a chain longer, before or after it has completed
       tags:
         - jobs
       requestBody:

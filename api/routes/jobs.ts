@@ -44,7 +44,7 @@ function oneJobSchema(verb: string, summary: string) {
 }
 
 const extendSchema = {
-  ...oneJobSchema('extend', 'Make a completed chain longer'),
+  ...oneJobSchema('extend', 'Make a chain longer, before or after it has completed'),
   body: Type.Object(
     { trajectories: Type.Integer({ minimum: 1, description: 'How many more.' }) },
     { additionalProperties: false },

@@ -181,8 +181,8 @@ describe('one job', () => {
     const { id } = await service.client.submit(quenchedJob());
     const ask = (verb: string) => service.post(`/v1/jobs/${id}/${verb}`).send({ trajectories: 1 });
     const walk = [
-      { refused: ['resume', 'retry', 'extend'], verb: 'pause', state: 'paused' },
-      { refused: ['pause', 'retry', 'extend'], verb: 'resume', state: 'queued' },
+      { refused: ['resume', 'retry'], verb: 'pause', state: 'paused' },
+      { refused: ['pause', 'retry'], verb: 'resume', state: 'queued' },
       { refused: [], verb: 'cancel', state: 'cancelled' },
       { refused: ['cancel', 'pause', 'resume', 'extend'], verb: 'retry', state: 'queued' },
     ];
@@ -196,6 +196,14 @@ describe('one job', () => {
     const { body: firstLines } = await service.get(`/v1/jobs/${id}/logs?limit=3`);
     const { body: rest } = await service.get(`/v1/jobs/${id}/logs?cursor=${firstLines.next}`);
     expect(rest).toMatchObject({ items: [{ level: 'info', message: 'retried on request' }], next: null });
+  });
+
+  it('is extended while it waits, without leaving its state', async () => {
+    const { client } = service;
+    const { id } = await client.submit(quenchedJob());
+    expect(await client.extend(id, 1)).toMatchObject({ state: 'queued', progress: { total: 9 } });
+    await client.pause(id);
+    expect(await client.extend(id, 2)).toMatchObject({ state: 'paused', spec: { trajectories: 9 } });
   });
 
   it.each([

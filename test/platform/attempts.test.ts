@@ -1,12 +1,19 @@
+import { randomUUID } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { uploadBlob } from '../../src/platform/blobs/blobs.js';
-import { CRASH_LIMIT, endAttempt, renewLease, SupersededError } from '../../src/platform/jobs/attempts.js';
+import {
+  claimJob,
+  CRASH_LIMIT,
+  endAttempt,
+  renewLease,
+  SupersededError,
+} from '../../src/platform/jobs/attempts.js';
 import { soundCheckpoint } from '../../src/platform/jobs/checkpoints.js';
 import { readSeries } from '../../src/platform/store/measurements.js';
 import { beginAttempt, bytesOf } from '../support/attempts.js';
 import { quenchedJob, until } from '../support/command.js';
-import { useService } from '../support/service.js';
+import { SMALL_DEVICE, useService } from '../support/service.js';
 
 const service = useService();
 const CRASH = { outcome: 'crashed', cause: 'it blew up' } as const;
@@ -114,6 +121,15 @@ describe('checkpoints', () => {
     expect(await soundest()).toBeUndefined();
   });
 
+  it('show in resumedFromStep from the moment that the job is claimed again', async () => {
+    const { platform, client } = service;
+    const { id, attempt, checkpoint } = await runningJob();
+    await checkpoint(3);
+    const queued = await endAttempt(platform, attempt, CRASH);
+    await claimJob(platform, queued!, { runnerId: randomUUID(), device: SMALL_DEVICE });
+    expect(await client.job(id)).toMatchObject({ attempts: 2, resumedFromStep: 3 });
+  });
+
   it('that a dead runner uploaded but never committed are swept away', async () => {
     const { db } = service.platform;
     const { blobId } = await uploadBlob(service.platform, bytesOf('orphan'));
@@ -158,6 +174,21 @@ describe('the end of an attempt', () => {
     });
     expect((await service.client.observable(id, 'x')).values).toEqual([1]);
     expect(await service.client.files(id)).toMatchObject([{ step: 1 }]);
+  });
+
+  it('queues a chain that was extended while it ran, and completes it at its new end', async () => {
+    const { platform, client } = service;
+    const completed = { outcome: 'completed', result: { done: true }, timings: [] } as const;
+    const { id, attempt, sink } = await runningJob();
+    expect(await client.extend(id, 1)).toMatchObject({ state: 'running', progress: { total: 9 } });
+    await sink.stepped(8, { x: 8 });
+    await sink.flush();
+    expect(await endAttempt(platform, attempt, completed)).toMatchObject({ state: 'queued', result: null });
+
+    const next = await beginAttempt(platform, id, 8);
+    await next.sink.stepped(9, { x: 9 });
+    await next.sink.flush();
+    expect(await endAttempt(platform, next.attempt, completed)).toMatchObject({ state: 'completed' });
   });
 
   it('honours a cancel that raced the completion', async () => {

@@ -62,8 +62,11 @@ export function claimJob(
     const host = hostname();
     await update({ state: 'running', attemptCount: attempt.number, startedAt: row.startedAt ?? now });
     const leaseExpiresAt = new Date(now.getTime() + platform.leaseMs);
+    // Reading a large checkpoint takes a while. Should it prove damaged, the attempt corrects the step.
+    const newest = await tx.checkpoint.findFirst({ where: { jobId }, orderBy: { step: 'desc' } });
+    const origin = { runnerId, host, device: asJson(device), version: VERSION };
     await tx.attempt.createMany({
-      data: { ...attempt, runnerId, host, device: asJson(device), version: VERSION, leaseExpiresAt },
+      data: { ...attempt, ...origin, resumedFromStep: newest?.step ?? 0, leaseExpiresAt },
     });
     await log('info', `attempt ${attempt.number} started on ${host}, on ${device.name} (${device.backend})`);
     return attempt;
@@ -114,6 +117,8 @@ function consequence({ row, now }: LockedJob, ending: Ending): Prisma.JobUpdateI
 
   switch (ending.outcome) {
     case 'completed':
+      // The chain was extended while this attempt ran.
+      if (row.step < row.totalSteps) return requeued(now);
       return {
         state: 'completed',
         result: asJson(ending.result),

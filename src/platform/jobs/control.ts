@@ -82,11 +82,15 @@ export async function retryJob(platform: Platform, id: string): Promise<void> {
   });
 }
 
+/** A running attempt goes on to the end that it knows of, and the job is then queued for the rest. */
 export async function extendJob(platform: Platform, id: string, trajectories: number): Promise<void> {
   await change(platform, id, {
     participle: 'extended',
-    from: ['completed'],
-    data: ({ row, now }) => ({ ...requeued(now), ...lengthened(row, trajectories), result: Prisma.DbNull }),
+    from: ['queued', 'running', 'paused', 'completed'],
+    data({ row, now }) {
+      const longer = lengthened(row, trajectories);
+      return row.state === 'completed' ? { ...longer, ...requeued(now), result: Prisma.DbNull } : longer;
+    },
   });
 }
 

@@ -53,9 +53,8 @@ export async function* jobEvents(
     // The job is read before its records, so that once it has ended, none can be missed.
     const job = await showJob(store, jobId);
     const ended = hasEnded(job.state);
-    if (!ended && isNews('state', [job.state, job.attempts, job.requestedState, job.waiting])) {
-      yield numbered({ event: 'state', data: job });
-    }
+    const standing = [job.state, job.attempts, job.requestedState, job.waiting, job.progress.total];
+    if (!ended && isNews('state', standing)) yield numbered({ event: 'state', data: job });
     for await (const event of newRecords(store, jobId, position)) yield numbered(event);
     if (isNews('progress', job.progress)) yield numbered({ event: 'progress', data: job.progress });
     if (ended) {
