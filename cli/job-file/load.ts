@@ -3,10 +3,11 @@ import { createReadStream, existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { fileSource } from '../../src/io/byte-source.js';
-import { InputError } from '../../src/io/input-error.js';
-import { type Job, memoryOf, openInputs, parseJob } from '../../src/kinds/job.js';
+import { type ByteSource, fileSource } from '../../src/io/byte-source.js';
+import { blaming, InputError } from '../../src/io/input-error.js';
+import { filesOf, type Job, memoryOf, parseJob } from '../../src/kinds/job.js';
 import type { Inputs } from '../../src/kinds/kind.js';
+import { isFileId } from '../../src/platform/resources.js';
 import { decodeText } from './decode.js';
 import { parseJobText } from './parse.js';
 
@@ -52,14 +53,24 @@ function locate(file: string, base: string): string {
   return file.startsWith('~/') && !existsSync(beside) ? join(homedir(), file.slice(2)) : beside;
 }
 
-/** `path` may be - for standard input. The inputs' headers are checked against the spec. */
-export async function loadJob(path: string): Promise<LoadedJob> {
+/**
+ * `path` may be - for standard input. The inputs' headers are checked against the spec.
+ * With `allowStored`, an input may be the id of a stored file. It is then not among `inputs`, and the check is
+ * left to the service.
+ */
+export async function loadJob(path: string, { allowStored = false } = {}): Promise<LoadedJob> {
   const name = path === '-' ? 'standard input' : path;
   const bytes = await readBytes(path === '-' ? process.stdin : createReadStream(path), name);
   const document = parseJobText(decodeText(bytes), name);
   const job = parseJob(document);
   const base = await baseFolderOf(path);
-  const inputs = await openInputs(job, (file) => fileSource(locate(file, base)));
-  await memoryOf(job, inputs);
+  const references = filesOf(job);
+  const inputs = new Map<string, ByteSource>();
+  for (const [field, { file }] of references) {
+    const place = locate(file, base);
+    if (allowStored && isFileId(file) && !existsSync(place)) continue;
+    inputs.set(field, await blaming(`${field}.file`, () => fileSource(place)));
+  }
+  if (inputs.size === references.size) await memoryOf(job, inputs);
   return { job, seedGiven: 'seed' in document, inputs };
 }

@@ -26,7 +26,7 @@ async function connect(): Promise<ErgodicClient> {
 }
 
 export async function submitJobFile(jobFile: string): Promise<{ client: ErgodicClient; job: JobResource }> {
-  const { job, inputs } = await loadJob(jobFile);
+  const { job, inputs } = await loadJob(jobFile, { allowStored: true });
   const client = await connect();
   for (const [field, reference] of filesOf(job)) {
     const source = inputs.get(field);

@@ -131,6 +131,11 @@ export const timingSchema = Type.Object({
   bytes: Type.Number({ description: 'The fewest bytes that the kernels had to move.' }),
 });
 
+/** A file's id is the SHA-256 of its content. */
+export function isFileId(text: string): boolean {
+  return /^[0-9a-f]{64}$/.test(text);
+}
+
 export const fileSchema = Type.Object({
   id: Type.String({ description: 'Names the file in a job, and in `/v1/files/{id}`.' }),
   bytes: Type.Integer(),

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -79,6 +80,15 @@ test('submit --wait gives what run gives, and Ctrl-C leaves no process of up beh
   expect(flopsOf(submitted.json())).toBe(flopsOf(local.json()));
   const filesOf = ({ files }) => files.map(({ name, path }) => [name, readFileSync(at(path), 'base64')]);
   expect(filesOf(submitted.json())).toEqual(filesOf(local.json()));
+
+  write('stored.json', measuring(createHash('sha256').update(saved.bytes).digest('hex')));
+  write('unstored.json', measuring('0'.repeat(64)));
+  const [stored, unstored] = await Promise.all([
+    ergodic(['submit', 'stored.json', '--wait', '--json']),
+    ergodic(['submit', 'unstored.json']),
+  ]);
+  expect(stored.json()).toMatchObject({ state: 'completed', result: { lattice: [4, 4, 4, 4] } });
+  expect(unstored).toMatchObject({ status: 2, stderr: expect.stringContaining('no stored file') });
 
   const second = await ergodic(up());
   expect(second.status).toBe(2);

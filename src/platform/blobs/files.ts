@@ -1,11 +1,10 @@
 /** Uploads and the outputs of jobs. A file's id is the SHA-256 of its content, so equal files are stored once. */
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
-import type { FileResource } from '../resources.js';
+import { quoted } from '../../io/quoted.js';
+import { type FileResource, isFileId } from '../resources.js';
 import type { Store } from '../store/store.js';
 import { blobSource, deleteBlob, keepBlob, uploadBlob } from './blobs.js';
-
-const FILE_ID = /^[0-9a-f]{64}$/;
 
 export function describeFile({ id, bytes }: { id: string; bytes: bigint }): FileResource {
   return { id, bytes: Number(bytes), sha256: id };
@@ -24,9 +23,9 @@ export async function storeFile(store: Store, content: AsyncIterable<Uint8Array>
 
 /** Throws an InputError where there is no such file. */
 export async function openFile(store: Store, id: string): Promise<ByteSource> {
-  if (!FILE_ID.test(id)) {
+  if (!isFileId(id)) {
     throw new InputError(
-      'is not the id of a stored file: upload the file to /v1/files, and use the id returned',
+      `${quoted(id)} is not the id of a stored file: upload the file to /v1/files, and use the id returned`,
     );
   }
   const file = await store.db.file.findUnique({ where: { id } });
