@@ -1,3 +1,4 @@
+import { InputError } from '../src/io/input-error.js';
 import { openPlatform, type Platform, type PlatformOptions } from '../src/platform/platform.js';
 import { startReconciler } from '../src/platform/reconciler.js';
 import { connectedClasses } from '../src/platform/runners.js';
@@ -31,10 +32,20 @@ export async function startApi(options: ApiOptions): Promise<Api> {
   }
 }
 
+function badAddress(error: unknown, host: string, port: number): InputError {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === 'EADDRINUSE') return new InputError(`port ${port} is in use. Choose another with --port`);
+  return new InputError(
+    `cannot listen on ${host}, port ${port} (${code ?? message}). Choose another --host or --port`,
+  );
+}
+
 async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken }: ApiOptions): Promise<Api> {
   await installAdminToken(platform, adminToken);
   const app = await buildApp(platform);
-  const url = await app.listen({ host, port });
+  const url = await app.listen({ host, port }).catch((error: unknown) => {
+    throw badAddress(error, host, port);
+  });
   const reconciler = startReconciler(platform, () => connectedClasses(platform));
 
   async function close(): Promise<void> {

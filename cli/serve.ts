@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { InputError } from '../src/io/input-error.js';
 import { connectionsFromEnvironment, runUntilStopped } from './daemon.js';
 import { wholeNumber } from './options.js';
 import { print } from './output/terminal.js';
@@ -13,11 +12,7 @@ interface ServeOptions {
 async function serve({ host, port }: ServeOptions) {
   const settings = { ...connectionsFromEnvironment(), adminToken: process.env.ERGODIC_TOKEN || undefined };
   const { startApi } = await import('../api/server.js');
-  const api = await startApi({ ...settings, host, port }).catch((error: unknown) => {
-    const { syscall, code = '' } = error as NodeJS.ErrnoException;
-    if (syscall !== 'listen' && syscall !== 'getaddrinfo') throw error;
-    throw new InputError(`cannot listen on ${host}, port ${port} (${code}). Choose another --host or --port`);
-  });
+  const api = await startApi({ ...settings, host, port });
   print(`The API is listening at ${api.url}`);
   return api;
 }

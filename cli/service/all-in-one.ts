@@ -5,7 +5,6 @@ import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { startApi } from '../../api/server.js';
 import { startRunner } from '../../runners/runner.js';
-import { InputError } from '../../src/io/input-error.js';
 import { supervisePostgres } from '../../src/platform/postgres/supervisor.js';
 import { claimFolder } from '../folder/claim.js';
 import { ifMissing, writeDurably } from '../folder/durable.js';
@@ -50,13 +49,6 @@ async function administratorToken(data: string): Promise<{ token: string; source
   return { token, source: `in ${path}` };
 }
 
-function explainAddress(error: unknown, { host, port }: UpOptions): never {
-  const { syscall, code = '' } = error as NodeJS.ErrnoException;
-  if (code === 'EADDRINUSE') throw new InputError(`port ${port} is in use. Choose another with --port`);
-  if (syscall === 'listen') throw new InputError(`cannot listen on ${host}, port ${port} (${code})`);
-  throw error;
-}
-
 async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: CleanUp[]): Promise<void> {
   const stopped = once(signal, 'abort').then(() => undefined);
   const { host, port, device, slots } = options;
@@ -68,9 +60,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
   const { token, source } = await administratorToken(data);
   const connections = { databaseUrl: database.url, redisUrl: process.env.REDIS_URL || undefined };
   signal.throwIfAborted();
-  const api = await startApi({ ...connections, host, port, adminToken: token }).catch((error: unknown) =>
-    explainAddress(error, options),
-  );
+  const api = await startApi({ ...connections, host, port, adminToken: token });
   cleanUps.push(() => api.close());
   // At once, since a script may submit as soon as /health answers.
   await announce({ url: api.url, token, data }).then(

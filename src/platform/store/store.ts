@@ -23,9 +23,22 @@ export interface Store {
   close(): Promise<void>;
 }
 
+/** The driver's own parser judges, since it also takes forms that are no URL, such as those of Unix sockets. */
+function isDatabaseUrl(text: string): boolean {
+  try {
+    new pg.Client(text);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_INVALID_URL') return false;
+  }
+  return /^postgres(ql)?:\/\//.test(text);
+}
+
 export function openStore(databaseUrl: string): Store {
-  if (!/^postgres(ql)?:\/\//.test(databaseUrl)) {
-    throw new InputError('DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE');
+  if (!isDatabaseUrl(databaseUrl)) {
+    throw new InputError(
+      'DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, ' +
+        'with any # / or ? in the password written as %23, %2F or %3F',
+    );
   }
   const pool = new pg.Pool({
     connectionString: databaseUrl,
