@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
@@ -6,8 +5,9 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { ErgodicClient } from '../../src/client/client.js';
-import { identify, isRunningHere } from '../../src/io/process-identity.js';
+import { isRunningHere } from '../../src/io/process-identity.js';
 import { damaged, measuring, quenchedJob, savedConfiguration, until, workspace } from '../support/command.js';
+import { descendantsOf } from '../support/processes.js';
 
 const up = (port = 0) => ['up', '--data', 'data', '--port', String(port), '--device', 'cpu'];
 
@@ -15,32 +15,6 @@ async function bringUp({ start }: ReturnType<typeof workspace>, env = {}) {
   const service = start(up(), env);
   const url = await service.reaches(() => /is up at (\S+)/.exec(service.output.stdout)?.[1]);
   return { ...service, url };
-}
-
-/** Each process id with its parent's. A minimal Linux has no `ps`. */
-function processTable(): number[][] {
-  if (process.platform !== 'linux') {
-    const lines = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' }).trim().split('\n');
-    return lines.map((line) => line.trim().split(/\s+/).map(Number));
-  }
-  return readdirSync('/proc')
-    .flatMap((pid) => {
-      try {
-        return [
-          [Number(pid), Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1])],
-        ];
-      } catch {
-        return [];
-      }
-    })
-    .filter(([pid]) => pid > 0);
-}
-
-function descendantsOf(pid: number) {
-  const pairs = processTable();
-  const below = (parent: number): number[] =>
-    pairs.filter((pair) => pair[1] === parent).flatMap(([child]) => [child, ...below(child)]);
-  return below(pid).map(identify);
 }
 
 /** Some other program's server, which notes the credentials that it is sent. */

@@ -1,29 +1,18 @@
-import { execFileSync, spawnSync } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
 import Value from 'typebox/value';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type Runner, startRunner } from '../../runners/runner.js';
 import { memorySource } from '../../src/io/byte-source.js';
+import { isRunningHere } from '../../src/io/process-identity.js';
 import * as resources from '../../src/platform/resources.js';
 import { VERSION } from '../../src/version.js';
 import { damaged, measuring, quenchedJob, until, workspace } from '../support/command.js';
+import { childOf } from '../support/processes.js';
 import { LONG_LEASE_SECONDS, QUEUE_BACKENDS, useService } from '../support/service.js';
 import { chainJob, expectReferenceChain, holdChainAt, referenceChain } from './reference-chain.js';
 
 vi.stubEnv('ERGODIC_THREADS', '1');
 beforeAll(async () => void (await referenceChain()));
-
-function childOf(parent: number): number {
-  const processes = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' }).split('\n');
-  const line = processes.find((text) => new RegExp(`^ *\\d+ +${parent} .*child-main`).test(text));
-  if (!line) throw new Error(`process ${parent} has no child`);
-  return parseInt(line);
-}
-
-/** An orphan stays a zombie where nothing reaps it, as in many containers. */
-function isGone(pid: number): boolean {
-  return /^(Z|$)/.test(spawnSync('ps', ['-o', 'stat=', '-p', `${pid}`], { encoding: 'utf8' }).stdout.trim());
-}
 
 const endlessJob = () => quenchedJob({ trajectories: 1_000_000 });
 
@@ -51,7 +40,7 @@ describe.each(QUEUE_BACKENDS)('runners on the %s queue', (backend) => {
       leaseSeconds: LONG_LEASE_SECONDS,
     });
     onTestFinished(async () => (await successor).close());
-    await until(() => isGone(orphan));
+    await until(() => !isRunningHere(orphan));
     await release();
 
     const { resumedFromStep, provenance } = await service.completion(id);
@@ -103,7 +92,7 @@ describe.each(QUEUE_BACKENDS)('runners on the %s queue', (backend) => {
       const resumed = await service.reaches(id, ({ progress }) => progress.step > paused.step);
       expect(resumed.resumedFromStep).toBe(paused.step);
 
-      process.kill(childOf(process.pid), 'SIGKILL');
+      process.kill(childOf(process.pid).pid, 'SIGKILL');
       await service.reaches(id, (job) => job.attempts === 3 && job.resumedFromStep > 0);
       await client.cancel(id);
       const { progress, provenance } = await service.reaches(id, ({ state }) => state === 'cancelled');
