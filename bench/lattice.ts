@@ -77,6 +77,7 @@ export async function solve(bench: Bench): Promise<Figure[]> {
     { method: 'bicgstab', precision: 'mixed' },
     { method: 'cg', precision: 'mixed' },
     { method: 'bicgstab', precision: 'double' },
+    { method: 'cg', precision: 'double' },
   ] as const) {
     figures.push(await device.scope(() => timeSolver(choice)));
   }

@@ -19,6 +19,14 @@ const names = {
 } as const;
 const sweep = sweepsOver(names);
 
+const begin = sweep({
+  name: 'bicgstabBegin',
+  reads: ['shadow', 'r'],
+  flopsPerReal: 4,
+  dots: { rho: ({ shadow, r }) => shadow.dot(r) },
+  then: ({ rho }) => ({ scalars: { rho } }),
+});
+
 const findStep = sweep({
   name: 'bicgstabFindStep',
   reads: ['shadow', 'Ap'],
@@ -76,7 +84,8 @@ export function bicgstab({ precision }: { precision: Precision }): Solver {
   return krylov(
     {
       ...names,
-      start: { vectors: ['r', 'shadow', 'p'], scalar: 'rho' },
+      copiesOfB: ['shadow'],
+      begin,
       iterate(A, workspace) {
         const { r, p, Ap, Ar } = workspace.vectors;
         A.apply(Ap, p);

@@ -1,7 +1,7 @@
 /**
- * Conjugate gradients, for a Hermitian positive definite A (Hestenes and Stiefel). With ρ = |r|²:
+ * Conjugate gradients, for a Hermitian positive definite A (Hestenes and Stiefel). With ρ = |r|², and β = 0 at first:
  *
- *   α = ρ / p†Ap,   x ← x + αp,   r ← r − αAp,   β = ρ′/ρ,   p ← r + βp.
+ *   p ← r + βp,   α = ρ / p†Ap,   x ← x + αp,   r ← r − αAp,   β = ρ′/ρ.
  */
 import { Complex } from '../compute/language/index.js';
 import type { Precision } from '../compute/program.js';
@@ -11,6 +11,22 @@ import { quotient, sweepsOver } from './sweep.js';
 
 const names = { vectors: ['x', 'r', 'p', 'Ap'], scalars: ['rho', 'alpha', 'beta'] } as const;
 const sweep = sweepsOver(names);
+
+const begin = sweep({
+  name: 'cgBegin',
+  reads: ['r'],
+  flopsPerReal: 2,
+  norms: { residual2: ({ r }) => r.norm2() },
+  then: ({ residual2 }) => ({ scalars: { rho: new Complex(residual2) } }),
+});
+
+const turn = sweep({
+  name: 'cgTurn',
+  reads: ['r', 'p'],
+  writes: ['p'],
+  flopsPerReal: 2,
+  update: ({ r, p }, { beta }) => ({ p: r.plus(beta.re, p) }),
+});
 
 const findStep = sweep({
   name: 'cgFindStep',
@@ -36,24 +52,16 @@ const descend = sweep({
   }),
 });
 
-const turn = sweep({
-  name: 'cgTurn',
-  reads: ['r', 'p'],
-  writes: ['p'],
-  flopsPerReal: 2,
-  update: ({ r, p }, { beta }) => ({ p: r.plus(beta.re, p) }),
-});
-
 export function cg({ precision }: { precision: Precision }): Solver {
   return krylov(
     {
       ...names,
-      start: { vectors: ['r', 'p'], scalar: 'rho' },
+      begin,
       iterate(A, workspace) {
+        turn(workspace);
         A.apply(workspace.vectors.Ap, workspace.vectors.p);
         findStep(workspace);
         descend(workspace);
-        turn(workspace);
       },
     },
     precision,

@@ -1,14 +1,20 @@
 /**
- * Mixed precision by defect correction: repeat  r = b − Ax  in double,  x ← x + |r| · A⁻¹(r/|r|)  with a rough
- * inner inverse. The residual that it reports is the true one. Each round also restarts the inner method,
- * which gets it past a breakdown.
+ * Mixed precision: repeat  r = b − Ax  in double,  x ← x + |r| · A⁻¹(r/|r|)  with a rough inner inverse.
+ * The residual that it reports is the true one.
+ *
+ * While the inner method's own residual stays close to the true one, it goes on with the true one in its place and
+ * keeps its search direction: Sleijpen and van der Vorst's reliable updates. Otherwise it starts afresh, which
+ * costs iterations but also gets it past a breakdown.
  */
-import { type Vector, vectorIn } from './operator.js';
+import { type Operator, type Vector, vectorIn } from './operator.js';
 import type { Goal, Report, Solver } from './solver.js';
 import { axpby, norm2, setScaled } from './vectors.js';
 
-/** The most by which one inner solve is asked to reduce the residual. Its recursion drifts beyond that. */
-const BEST_REDUCTION = { single: 1e-5, double: 1e-15 };
+/** The most by which one round is asked to reduce the residual. The inner recursion drifts beyond that. */
+const BEST_REDUCTION = { single: 5e-4, double: 1e-15 };
+
+/** The most by which the true residual may exceed the inner one, as a factor, for the inner method to go on. */
+const DRIFT_LIMIT = 1.5;
 
 /** Rounds in a row that fail to halve the best residual so far, before the solve gives up. */
 const PATIENCE = 3;
@@ -19,7 +25,7 @@ function roundTolerance(remaining: number, best: number): number {
   return aim ** (1 / Math.ceil(Math.log(aim) / Math.log(best)));
 }
 
-export function defectCorrection({ inner }: { inner: Solver }): Solver {
+export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<A> }): Solver<A> {
   return (A) => {
     const rough = inner(A);
     const r = vectorIn(A.space, 'double');
@@ -32,22 +38,34 @@ export function defectCorrection({ inner }: { inner: Solver }): Solver {
       r.copyFrom(b);
       let [residual, iterations] = [bNorm === 0 ? 0 : 1, 0];
       let [best, fruitlessRounds] = [residual, 0];
+      /** By how much the last round reduced the true residual, if the inner method can go on from there. */
+      let reduction: number | undefined;
 
       while (residual > goal.tolerance) {
         if (iterations >= goal.maxIterations) return { stop: 'iteration limit', iterations, residual };
         const rNorm = residual * bNorm;
         setScaled(defect, 1 / rNorm, r);
-        const round = await rough.solve(correction, defect, {
+        const roundGoal = {
           tolerance: roundTolerance(goal.tolerance / residual, BEST_REDUCTION[rough.precision]),
           maxIterations: goal.maxIterations - iterations,
-        });
+        };
+        const round = await (reduction !== undefined && rough.resume
+          ? rough.resume(correction, defect, roundGoal, 1 / reduction)
+          : rough.solve(correction, defect, roundGoal));
         iterations += round.iterations;
-        if (!Number.isFinite(round.residual)) return { stop: 'breakdown', iterations, residual };
+        const diverged = round.stop === 'breakdown' && !(round.residual < 1);
+        if (diverged && reduction === undefined) return { stop: 'breakdown', iterations, residual };
+        reduction = undefined;
+        if (diverged) continue;
 
         axpby(rNorm, correction, 1, x);
         A.apply(r, x);
         axpby(1, b, -1, r);
-        residual = Math.sqrt(await norm2(r)) / bNorm;
+        const nextNorm = Math.sqrt(await norm2(r));
+        const trueReduction = nextNorm / rNorm;
+        residual = nextNorm / bNorm;
+        if (round.stop === 'converged' && trueReduction < DRIFT_LIMIT * round.residual)
+          reduction = trueReduction;
 
         [best, fruitlessRounds] = residual < best / 2 ? [residual, 0] : [best, fruitlessRounds + 1];
         if (fruitlessRounds === PATIENCE && residual > goal.tolerance) {

@@ -1,6 +1,6 @@
 /** Between A and the positive operator AA†, so that CG and BiCGStab can each invert either. */
-import { type AdjointableOperator, type Operator, scratchIn, vectorIn } from './operator.js';
-import type { Solver } from './solver.js';
+import { type AdjointableOperator, type Operator, scratchIn, type Vector, vectorIn } from './operator.js';
+import type { Report, Solver } from './solver.js';
 
 /** AA†, which remembers its factor A. */
 export interface NormalOperator extends Operator {
@@ -24,13 +24,18 @@ export function throughNormalEquations(solver: Solver): Solver<AdjointableOperat
   return (A) => {
     const inverse = solver(normalOperator(A));
     const y = vectorIn(A.space, inverse.precision);
+    const { precision, resume } = inverse;
+
+    async function finish(x: Vector, solving: Promise<Report>): Promise<Report> {
+      const report = await solving;
+      A.adjoint.apply(x, y);
+      return report;
+    }
+
     return {
-      precision: inverse.precision,
-      async solve(x, b, goal) {
-        const report = await inverse.solve(y, b, goal);
-        A.adjoint.apply(x, y);
-        return report;
-      },
+      precision,
+      solve: (x, b, goal) => finish(x, inverse.solve(y, b, goal)),
+      resume: resume && ((x, b, goal, scale) => finish(x, resume(y, b, goal, scale))),
     };
   };
 }

@@ -22,15 +22,19 @@ export interface Inverse<V = Vector> {
   readonly precision: Precision;
   /** Solves Ax = b from x = 0, so the answer never depends on an earlier solve. */
   solve(x: V, b: V, goal: Goal): Promise<Report>;
+  /** As `solve`, where b is nearly `scale` times the residual that the last call left: it keeps what that call learnt. */
+  resume?: ((x: V, b: V, goal: Goal, scale: number) => Promise<Report>) | undefined;
 }
 
 /** It allocates all its workspace at once, so a job that does not fit fails before any long work. */
 export type Solver<A extends Operator = Operator> = (operator: A) => Inverse;
 
 const EXPLANATIONS: Record<Exclude<Stop, 'converged'>, string> = {
-  'iteration limit': 'the limit on iterations was reached',
+  'iteration limit':
+    'the limit on iterations was reached; raise it, or try another method or double precision',
   stagnation: 'the residual stopped falling; try a looser tolerance, or a solver in double precision',
-  breakdown: 'the method broke down; the matrix may be singular, or need another method',
+  breakdown:
+    'the method broke down or diverged; try another method or double precision, unless the matrix is singular',
 };
 
 /** Solves, and throws unless the goal was met. */

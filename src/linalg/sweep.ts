@@ -30,7 +30,7 @@ import { Packet, PACKET_REALS, packetsIn } from './packet.js';
 import { packetCost } from './vectors.js';
 
 /** The places in a workspace's `progress`. */
-export const PROGRESS = { status: 0, iterations: 1, residual2: 2, target2: 3 } as const;
+export const PROGRESS = { status: 0, iterations: 1, residual2: 2, target2: 3, ceiling2: 4 } as const;
 export const STATUS = { running: 0, converged: 1, brokeDown: 2 } as const;
 
 export interface Workspace<V extends string> {
@@ -87,6 +87,7 @@ function noteProgress(
   if (!residual2) return;
   progress.set(PROGRESS.residual2, residual2);
   progress.set(PROGRESS.iterations, progress.at(PROGRESS.iterations).add(1));
+  when(residual2.gt(progress.at(PROGRESS.ceiling2)), () => progress.set(PROGRESS.status, STATUS.brokeDown));
   when(residual2.le(progress.at(PROGRESS.target2)), () => progress.set(PROGRESS.status, STATUS.converged));
 }
 

@@ -105,6 +105,34 @@ await onEachBackend('the solvers', (device) => {
     }
   });
 
+  it.each([
+    ['CG', cg, LAPLACIAN],
+    ['BiCGStab', bicgstab, GENERAL],
+  ])('%s, resumed with the true residual, goes on as if it had never stopped', async (_, method, matrix) => {
+    const solver = method({ precision: 'double' });
+    const whole = await solve(solver, matrix, { maxIterations: 9 });
+
+    const inverse = solver(dense(matrix));
+    const [x, b] = [device.array('f64', SIZE), device.array('f64', SIZE).write(RHS)];
+    await inverse.solve(x, b, { ...goal, maxIterations: 4 });
+    const first = await x.read();
+    const residual = matrix.map((row, i) => row.reduce((rest, entry, j) => rest - entry * first[j], RHS[i]));
+    await inverse.resume(x, b.write(residual.map((value) => 8 * value)), { ...goal, maxIterations: 5 }, 8);
+    const total = (await x.read()).map((value, i) => first[i] + value / 8);
+    expect(whole.residual).toBeGreaterThan(1e-6);
+    expect(largestDifference(total, whole.x)).toBeLessThan(1e-11);
+  });
+
+  it('give up soon on a method that diverges', async () => {
+    const rotation = matrixOf((i, j) =>
+      i === j ? 1e-9 : Math.sign(i - j) * GENERAL[Math.min(i, j)][Math.max(i, j)],
+    );
+    const { stop, iterations, x } = await solve(mixed(bicgstab), rotation, { maxIterations: 20_000 });
+    expect(stop).toBe('breakdown');
+    expect(iterations).toBeLessThan(2000);
+    expect(x.every(Number.isFinite)).toBe(true);
+  });
+
   it('say why they stopped', async () => {
     expect(await solve(mixed(cg), LAPLACIAN, { maxIterations: 7 })).toMatchObject({
       stop: 'iteration limit',

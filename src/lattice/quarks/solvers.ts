@@ -1,5 +1,6 @@
 /** The solvers for quarks, put together from those of `linalg`. */
 import type { Device } from '../../compute/device.js';
+import type { Precision } from '../../compute/program.js';
 import { bicgstab } from '../../linalg/bicgstab.js';
 import { cg } from '../../linalg/cg.js';
 import { defectCorrection } from '../../linalg/defect-correction.js';
@@ -22,31 +23,34 @@ export function attainableTolerance(tolerance: number, device: Device): number {
   return device.info.backend === 'webgpu' ? Math.max(tolerance, 1e-12) : tolerance;
 }
 
-function refined({ method, precision }: SolverChoice): Solver {
-  const inner = { cg, bicgstab }[method]({ precision: precision === 'mixed' ? 'single' : 'double' });
-  return defectCorrection({ inner });
+function innerPrecision({ precision }: SolverChoice): Precision {
+  return precision === 'mixed' ? 'single' : 'double';
 }
 
-/** For M̂. */
+/**
+ * For M̂. With CG the refinement is outside the normal equations, so it is x that is held in double. Rounding the
+ * solution of the normal equations, which is far larger, would leave a residual above 1e-14 for light quarks.
+ */
 export function schurSolver(choice: SolverChoice): Solver<AdjointableOperator> {
-  return choice.method === 'cg' ? throughNormalEquations(refined(choice)) : refined(choice);
+  const precision = innerPrecision(choice);
+  const inner = choice.method === 'cg' ? throughNormalEquations(cg({ precision })) : bicgstab({ precision });
+  return defectCorrection({ inner });
 }
 
 /** For M̂M̂†. */
 export function normalSolver(choice: SolverChoice): Solver<NormalOperator> {
-  return choice.method === 'cg' ? refined(choice) : factorByFactor(refined(choice));
+  const precision = innerPrecision(choice);
+  if (choice.method === 'cg') return defectCorrection({ inner: cg({ precision }) });
+  return factorByFactor(defectCorrection({ inner: bicgstab({ precision }) }));
 }
 
 /** The workspace of each, in bytes for every real of one vector. */
-export function workspaceBytesPerReal({ method, precision }: SolverChoice): {
-  schur: number;
-  normal: number;
-} {
-  const innerVectors = 2 + (method === 'cg' ? 3 : 5);
-  const oneSolver = 8 + innerVectors * (precision === 'mixed' ? 4 : 8);
-  const [scratch, intermediate] = [4 + 8, 8];
-  if (method === 'cg') return { schur: oneSolver + scratch + intermediate, normal: oneSolver };
-  return { schur: oneSolver, normal: 2 * oneSolver + intermediate };
+export function workspaceBytesPerReal(choice: SolverChoice): { schur: number; normal: number } {
+  const [single, double] = [4, 8];
+  const inner = innerPrecision(choice) === 'single' ? single : double;
+  const refined = (krylovVectors: number) => double + (2 + krylovVectors) * inner;
+  if (choice.method === 'cg') return { schur: refined(3) + inner + single + double, normal: refined(3) };
+  return { schur: refined(5), normal: 2 * refined(5) + double };
 }
 
 /** Solves Mx = b on the whole lattice through the even sites. The odd sites' equations then hold exactly. */
