@@ -2,7 +2,7 @@
 import { Redis } from 'ioredis';
 import pg from 'pg';
 import { ErgodicClient, ServiceError } from '../src/client/client.js';
-import { type DeviceInfo, formatBytes } from '../src/compute/description.js';
+import { type DeviceInfo, describeMemory } from '../src/compute/description.js';
 import { surveyBackends } from '../src/compute/open.js';
 import { serverAccount } from '../src/platform/postgres/account.js';
 import { findPostgres, postgresSoftware } from '../src/platform/postgres/binaries.js';
@@ -29,8 +29,8 @@ function broken(error: unknown, remedy: string): Verdict {
   return { status: 'broken', details: [messageOf(error)], remedy };
 }
 
-function describe({ name, memoryBytes, compiler }: DeviceInfo): string {
-  return `${name}, ${formatBytes(memoryBytes)}, ${compiler}`;
+function describe(device: DeviceInfo): string {
+  return `${device.name}, ${describeMemory(device)}, ${device.compiler}`;
 }
 
 async function checkBackends(): Promise<Finding[]> {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { formatBytes } from '../src/compute/description.js';
+import { describeMemory } from '../src/compute/description.js';
 import { connectionsFromEnvironment, runUntilStopped } from './daemon.js';
 import { type DeviceChoice, deviceOption, wholeNumber } from './options.js';
 import { print, say } from './output/terminal.js';
@@ -17,9 +17,7 @@ async function run({ device, slots }: RunnerFlags) {
   const connections = connectionsFromEnvironment();
   const { startRunner } = await import('../runners/runner.js');
   const runner = await startRunner({ ...connections, device, slots, say: sayWithTime });
-  const devices = runner.devices.map(
-    ({ name, backend, memoryBytes }) => `  ${name} (${backend}), ${formatBytes(memoryBytes)}`,
-  );
+  const devices = runner.devices.map((one) => `  ${one.name} (${one.backend}), ${describeMemory(one)}`);
   print(['The runner is taking jobs on', ...devices].join('\n'));
   return runner;
 }

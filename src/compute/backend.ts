@@ -77,10 +77,15 @@ export class UnavailableError extends Error {
   }
 }
 
+/** Why a back end is slower than it should be. `auto` takes such a one only as a last resort. */
+export interface Handicap {
+  problem: string;
+  remedy: string;
+}
+
 export interface OpenedBackend {
   backend: Backend;
-  /** Why it is slower than it should be, and the remedy. `auto` takes such a back end only as a last resort. */
-  handicap?: { problem: string; remedy: string };
+  handicap?: Handicap;
 }
 
 /** What the folder of each back end exports from its `open.ts`. What is missing throws an UnavailableError. */

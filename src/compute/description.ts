@@ -9,6 +9,7 @@ export interface DeviceInfo {
   name: string;
   /** What turns kernels into machine code, with its version. Results repeat bit for bit under the same one. */
   compiler: string;
+  /** On `webgpu`, which does not tell, it is the host's. */
   memoryBytes: number;
   /** The most that one array may hold. */
   largestBufferBytes: number;
@@ -38,15 +39,23 @@ export function formatBytes(bytes: number): string {
   return `${Number((bytes / 1024 ** power).toPrecision(3))} ${units[power] ?? ''}`;
 }
 
+export function describeMemory({ backend, memoryBytes, largestBufferBytes }: DeviceInfo): string {
+  return backend === 'webgpu'
+    ? `arrays of up to ${formatBytes(largestBufferBytes)}`
+    : formatBytes(memoryBytes);
+}
+
 /** Why a job does not fit a device, or undefined where it does. */
 export function misfit(need: MemoryNeed, device: DeviceInfo): string | undefined {
   const name = `${device.name} (${device.backend})`;
+  // A limit on one array comes first: `webgpu` knows that, and only a bound on its memory.
+  if (need.largestBufferBytes > device.largestBufferBytes && device.largestBufferBytes < device.memoryBytes) {
+    const limit = formatBytes(device.largestBufferBytes);
+    const total = formatBytes(need.totalBytes);
+    return `needs ${total} of memory with ${formatBytes(need.largestBufferBytes)} in one array, and ${name} allows ${limit} in one`;
+  }
   if (need.totalBytes > device.memoryBytes) {
     return `needs ${formatBytes(need.totalBytes)} of memory, and ${name} has ${formatBytes(device.memoryBytes)}`;
-  }
-  if (need.largestBufferBytes > device.largestBufferBytes) {
-    const limit = formatBytes(device.largestBufferBytes);
-    return `needs an array of ${formatBytes(need.largestBufferBytes)}, and ${name} allows ${limit} in one`;
   }
   return undefined;
 }

@@ -1,6 +1,12 @@
 /** A device as physics sees it: arrays, launches, replays and timed phases, alike on every back end. */
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { type Backend, type Command, type CompiledKernel, OutOfMemoryError } from './backend.js';
+import {
+  type Backend,
+  type Command,
+  type CompiledKernel,
+  type Handicap,
+  OutOfMemoryError,
+} from './backend.js';
 import { type DeviceInfo, formatBytes } from './description.js';
 import { DeviceArray } from './device-array.js';
 import type { Bindings, Cost, Kernel } from './kernel.js';
@@ -39,7 +45,10 @@ export class Device {
   private busy = false;
   private lastTurn = 0;
 
-  constructor(readonly backend: Backend) {
+  constructor(
+    readonly backend: Backend,
+    readonly handicap?: Handicap,
+  ) {
     this.info = backend.info;
     this.target = backend.target;
   }
@@ -117,14 +126,18 @@ export class Device {
 
     const batch = this.backend.batch?.(commands);
     const replay = batch?.replay ?? (() => commands.forEach((command) => command()));
+    let isFreed = false;
     const recording: Recording = {
       replay: () => {
-        if (arrays.some((array) => array.isFreed))
-          throw new Error('a recording was replayed after its arrays were freed');
+        if (isFreed || arrays.some((array) => array.isFreed))
+          throw new Error('a recording was replayed after it, or one of its arrays, was freed');
         this.enqueue(replay, cost.bytes, cost.flops);
       },
       free: () => {
-        if (this.disown(recording)) batch?.free();
+        if (isFreed) return;
+        isFreed = true;
+        this.disown(recording);
+        batch?.free();
       },
     };
     this.scopes.at(-1)?.add(recording);
@@ -199,9 +212,9 @@ export class Device {
     }
   }
 
-  /** For a resource that frees itself. Returns whether it was still held. */
-  disown(resource: Resource): boolean {
-    return this.scopes.some((scope) => scope.delete(resource));
+  /** For a resource that frees itself. */
+  disown(resource: Resource): void {
+    for (const scope of this.scopes) scope.delete(resource);
   }
 
   async close(): Promise<void> {

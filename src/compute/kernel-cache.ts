@@ -1,7 +1,7 @@
 /** Compiled kernels on disk, in a folder that only this user can write, since its files are run as code. */
 import { createHash, randomUUID } from 'node:crypto';
-import { accessSync, closeSync, constants, existsSync, fsyncSync, mkdirSync, mkdtempSync } from 'node:fs';
-import { openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, mkdtempSync, readFileSync } from 'node:fs';
+import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -18,18 +18,16 @@ function usable(folder: string): boolean {
   }
 }
 
-let temporaryFolder: string | undefined;
+let temporary: string | undefined;
 
-/** Where the home folder cannot be used, as on some compute nodes, the cache lasts as long as the process. */
-export function kernelCacheFolder(): string {
-  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'ergodic', 'kernels');
-  if (usable(folder)) return folder;
-  if (temporaryFolder === undefined) {
+/** It lasts as long as the process. */
+function temporaryFolder(): string {
+  if (temporary === undefined) {
     const created = mkdtempSync(join(tmpdir(), 'ergodic-kernels-'));
     process.once('exit', () => rmSync(created, { recursive: true, force: true }));
-    temporaryFolder = created;
+    temporary = created;
   }
-  return temporaryFolder;
+  return temporary;
 }
 
 export interface CacheEntry<Loaded> {
@@ -40,27 +38,42 @@ export interface CacheEntry<Loaded> {
   load(path: string): Loaded;
 }
 
+function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** Loading a library that was cut short does not fail: it kills the process. So each has its hash beside it. */
+function isIntact(path: string): boolean {
+  try {
+    return readFileSync(`${path}.sha256`, 'utf8') === sha256(readFileSync(path));
+  } catch {
+    return false;
+  }
+}
+
 /** A file appears by rename, whole, so nodes that share a home folder may build the same kernel at once. */
-export function loadOrBuild<Loaded>(entry: CacheEntry<Loaded>): Loaded {
-  const hash = createHash('sha256').update(JSON.stringify(entry.key)).digest('hex');
-  const path = join(kernelCacheFolder(), `${entry.name}-${hash.slice(0, 32)}`);
-  if (existsSync(path)) {
+function loadFrom<Loaded>(folder: string, entry: CacheEntry<Loaded>): Loaded {
+  const path = join(folder, `${entry.name}-${sha256(JSON.stringify(entry.key)).slice(0, 32)}`);
+  if (!isIntact(path)) {
+    const partial = `${path}.${randomUUID()}.part`;
     try {
-      return entry.load(path);
-    } catch {
-      // It is damaged, or was linked against a library that has gone: build it again.
+      entry.build(partial);
+      writeFileSync(`${path}.sha256`, sha256(readFileSync(partial)));
+      renameSync(partial, path);
+    } finally {
+      rmSync(partial, { force: true });
     }
   }
-
-  const partial = `${path}.${randomUUID()}.part`;
-  try {
-    entry.build(partial);
-    const descriptor = openSync(partial, 'r+');
-    fsyncSync(descriptor);
-    closeSync(descriptor);
-    renameSync(partial, path);
-  } finally {
-    rmSync(partial, { force: true });
-  }
   return entry.load(path);
+}
+
+export function loadOrBuild<Loaded>(entry: CacheEntry<Loaded>): Loaded {
+  const home = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'ergodic', 'kernels');
+  try {
+    return loadFrom(usable(home) ? home : temporaryFolder(), entry);
+  } catch {
+    // The home folder may be full or forbid running code. Or the signal that asks this process to stop at a
+    // checkpoint has ended the compiler too, which must not fail the job. A real fault comes up again.
+    return loadFrom(temporaryFolder(), entry);
+  }
 }

@@ -12,7 +12,7 @@ import {
   type ArrayDeclaration,
   type Precision,
   REAL_TYPE,
-  type ScalarType,
+  type ElementType,
   type Target,
   type Width,
 } from './program.js';
@@ -79,7 +79,7 @@ export function atomics(): Parameter<DeviceArray<IntegerType>, AtomicView> {
 }
 
 function uniformParameter<View>(
-  type: ScalarType,
+  type: ElementType,
   View: new (operand: Int['operand']) => View,
 ): Parameter<number, View> {
   return {
@@ -89,7 +89,11 @@ function uniformParameter<View>(
       recorder().uniforms.push(uniform);
       return new View(uniform);
     },
-    bind: (value, bindings) => bindings.uniforms.push(value),
+    bind(value, bindings) {
+      const fits = { u32: value === value >>> 0, i32: value === (value | 0), f32: true, f64: true }[type];
+      if (!fits) throw new RangeError(`a kernel was given ${value} for a parameter of type ${type}`);
+      bindings.uniforms.push(value);
+    },
   };
 }
 

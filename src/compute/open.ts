@@ -41,7 +41,8 @@ export async function openDevice(choice: BackendName | 'auto', index = 0): Promi
     return (await ifAny('cuda')) ?? (await ifAny('webgpu')) ?? openDevice('cpu');
   }
   try {
-    return new Device((await openAt(await load(choice), index)).backend);
+    const { backend, handicap } = await openAt(await load(choice), index);
+    return new Device(backend, handicap);
   } catch (error) {
     if (!(error instanceof UnavailableError)) throw error;
     throw new InputError(`the ${choice} back end is not available: ${error.message}; ${error.remedy}`);

@@ -33,6 +33,8 @@ export interface Dialect {
   store(to: Place, values: readonly string[]): string[];
   /** An expression that gives the element's earlier value. */
   atomic(operation: AtomicOperation, at: Place, value: string): string;
+  /** An expression that says whether the exchange took place. */
+  compareExchange(at: Place, expected: string, value: string): string;
   /** Where the language has none, it is a plain load between barriers. */
   loadUniform?(from: Place): string;
   barrier: string;
@@ -122,6 +124,10 @@ export function print(program: Program, dialect: Dialect): string {
       case 'atomic': {
         const { result, operation, at, value } = statement;
         return [constant(result, dialect.atomic(operation, place(at), operand(value)))];
+      }
+      case 'compareExchange': {
+        const { result, at, expected, value } = statement;
+        return [constant(result, dialect.compareExchange(place(at), operand(expected), operand(value)))];
       }
       case 'if': {
         const otherwise = statement.otherwise.length > 0 ? ['} else {', ...block(statement.otherwise)] : [];

@@ -55,6 +55,7 @@ export type Statement =
   | { kind: 'loadUniform'; result: Named; from: Location }
   | { kind: 'store'; to: Location; values: readonly Operand[] }
   | { kind: 'atomic'; result: Named; operation: AtomicOperation; at: Location; value: Operand }
+  | { kind: 'compareExchange'; result: Named; at: Location; expected: Operand; value: Operand }
   | { kind: 'if'; condition: Operand; then: readonly Statement[]; otherwise: readonly Statement[] }
   | { kind: 'loop'; body: readonly Statement[] }
   | { kind: 'break' | 'barrier' };

@@ -16,6 +16,9 @@ int probe(int threads) {
   return count;
 }`;
 
+/** The probe pins the OpenMP library: unloading that under its idle threads would crash the process. */
+const keepLoaded: LibraryHandle[] = [];
+
 export interface CCompiler {
   description: string;
   threaded: boolean;
@@ -62,6 +65,3 @@ export function findCCompiler(): CCompiler | undefined {
   }
   return undefined;
 }
-
-/** The probe pins the OpenMP library: unloading that under its idle threads would crash the process. */
-const keepLoaded: LibraryHandle[] = [];

@@ -80,6 +80,8 @@ export const cDialect: Dialect = {
     }
     return `${ATOMIC_BUILT_INS[operation]}(${addressOf(at)}, ${value}, __ATOMIC_RELAXED)`;
   },
+  compareExchange: (at, expected, value) =>
+    `__sync_bool_compare_and_swap(${addressOf(at)}, ${expected}, ${value})`,
   barrier: '',
   wrap,
 };

@@ -111,6 +111,8 @@ export const javascriptDialect: Dialect = {
   store: (to, values) => values.map((value, k) => `${element(to, k)} = ${value};`),
   atomic: (operation, at, value) =>
     `exchange(${at.array.name}, ${at.index} + ${at.offset}, ${UPDATES[operation](element(at, 0), value)})`,
+  compareExchange: (at, expected, value) =>
+    `${element(at, 0)} === ${expected} && (${element(at, 0)} = ${value}, true)`,
   barrier: '',
   endlessLoop: 'for (;;)',
   wrap,

@@ -85,6 +85,8 @@ export const cudaDialect: Dialect = {
     });
   },
   atomic: (operation, at, value) => `${ATOMICS[operation]}(${addressOf(at)}, ${value})`,
+  compareExchange: (at, expected, value) =>
+    `atomicCAS(${addressOf(at)}, ${expected}, ${value}) == ${expected}`,
   barrier: '__syncthreads();',
   wrap,
 };

@@ -9,6 +9,7 @@ import type {
 } from '../program.js';
 import { type Int, type IntegerType, numberHolding, type Real, uint } from './numbers.js';
 import { recorder } from './recorder.js';
+import { Bool } from './value.js';
 
 export type Index = Int | number;
 export type ElementOf<T extends ElementType> = T extends IntegerType ? Int : Real;
@@ -75,6 +76,19 @@ export class AtomicView extends ArrayView<Int> {
     const value = this.element(operand).operand;
     recorder().emit({ kind: 'atomic', result, operation, at: this.locate(index), value });
     return numberHolding(result) as Int;
+  }
+
+  /** Reads past any cache, so it sees what other threads have just done. */
+  override at(index: Index): Int {
+    return this.atomic('or', index, 0);
+  }
+
+  /** Stores `desired` if the element holds `expected`, and says whether it did. It may fail for no reason: retry. */
+  compareExchange(index: Index, expected: Int | number, desired: Int | number): Bool {
+    const result = recorder().fresh('bool');
+    const operands = { expected: this.element(expected).operand, value: this.element(desired).operand };
+    recorder().emit({ kind: 'compareExchange', result, at: this.locate(index), ...operands });
+    return new Bool(result);
   }
 }
 

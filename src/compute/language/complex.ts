@@ -76,9 +76,9 @@ export class Complex {
   }
 }
 
-/** Σ aᵢ bᵢ, added to `start`. */
-export function sumOfProducts(pairs: readonly (readonly [Complex, Complex])[], start?: Complex): Complex {
-  const [first] = pairs;
+/** Σ aᵢ bᵢ */
+export function sumOfProducts(pairs: readonly (readonly [Complex, Complex])[]): Complex {
+  const [first, ...rest] = pairs;
   if (!first) throw new RangeError('a sum of products needs a term');
-  return pairs.reduce((sum, [a, b]) => a.fma(b, sum), start ?? new Complex(first[0].re.like(0)));
+  return rest.reduce((sum, [a, b]) => a.fma(b, sum), first[0].mul(first[1]));
 }

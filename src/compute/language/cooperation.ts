@@ -100,4 +100,6 @@ export function withWorkgroupSums(terms: readonly Real[], use: (sums: Real[]) =>
     });
     use(sums);
   });
+  // In a loop, the next round must not overwrite the subtotals before they are read.
+  barrier();
 }

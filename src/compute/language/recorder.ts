@@ -10,17 +10,29 @@ import type {
   Target,
 } from '../program.js';
 
+/** Names whose branch, loop or kernel has ended. */
+const outOfScope = new WeakSet<Operand>();
+
+export function inScope(operand: Operand): Operand {
+  if (outOfScope.has(operand))
+    throw new TypeError('a value has left its branch or loop, which only a `variable` can do');
+  return operand;
+}
+
 class Recorder {
   readonly arrays: ArrayDeclaration[] = [];
   readonly uniforms: Named[] = [{ type: 'u32', name: 'groups' }];
   private statements: Statement[] = [];
+  private readonly visible: Named[] = [];
   private names = 0;
 
   constructor(readonly target: Target) {}
 
   /** Names are numbered, never chosen by a caller, so that none can clash with a word of some dialect. */
   fresh(type: ScalarType, prefix = 'v'): Named {
-    return { type, name: `${prefix}${this.names++}` };
+    const named = { type, name: `${prefix}${this.names++}` };
+    this.visible.push(named);
+    return named;
   }
 
   emit(statement: Statement): void {
@@ -31,7 +43,9 @@ class Recorder {
     const outer = this.statements;
     const inner: Statement[] = [];
     this.statements = inner;
+    const visibleOutside = this.visible.length;
     body();
+    for (const named of this.visible.splice(visibleOutside)) outOfScope.add(named);
     this.statements = outer;
     return inner;
   }

@@ -1,13 +1,17 @@
 /** What all scalars of the kernel language share, and truth values. */
 import type { Operand, Operation } from '../program.js';
-import { define } from './recorder.js';
+import { define, inScope } from './recorder.js';
 
 export abstract class Value {
-  constructor(readonly operand: Operand) {}
+  constructor(private readonly held: Operand) {}
+
+  get operand(): Operand {
+    return inScope(this.held);
+  }
 
   /** The number, where it is known while recording. Operations on known numbers leave no code. */
   get constant(): number | undefined {
-    return 'constant' in this.operand ? this.operand.constant : undefined;
+    return 'constant' in this.held ? this.held.constant : undefined;
   }
 
   /** A value of the same class. */

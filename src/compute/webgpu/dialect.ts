@@ -184,6 +184,8 @@ export function wgslDialect(abilities: Abilities): Dialect {
       });
     },
     atomic: (operation, at, value) => `${ATOMICS[operation]}(&${cellsAt(at).join()}, ${value})`,
+    compareExchange: (at, expected, value) =>
+      `atomicCompareExchangeWeak(&${cellsAt(at).join()}, ${expected}, ${value}).exchanged`,
     loadUniform: (from) => `workgroupUniformLoad(&${cellsAt(from).join()})`,
     barrier: 'workgroupBarrier();',
     endlessLoop: 'loop',

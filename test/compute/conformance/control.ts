@@ -56,6 +56,17 @@ export function controlTests(device) {
     });
   });
 
+  it('refuses a value that has left its branch, and types that mix', async () => {
+    const record = (body) => tabulate(device, { from: 'u32', to: 'u32' }, [[1]], { body });
+    function escape(n) {
+      let inside;
+      when(n.eq(1), () => (inside = n.add(1)));
+      return inside.add(1);
+    }
+    await expect(record(escape)).rejects.toThrow(/has left its branch/);
+    await expect(record((n) => n.add(n.as('i32')))).rejects.toThrow(/mixes u32 with i32/);
+  });
+
   it('walks a tree with a private stack', async () => {
     const { nodes } = await tabulate(device, { from: 'u32', to: 'u32' }, [[0], [3], [9]], {
       nodes(height) {

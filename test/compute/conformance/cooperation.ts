@@ -26,6 +26,7 @@ import {
   Uint64,
   variable,
   when,
+  withWorkgroupSums,
 } from '../../../src/compute/language/index.js';
 import { free } from './tabulate.js';
 
@@ -161,6 +162,44 @@ export function cooperationTests(device) {
     expect([...(await arrays.signed.read())]).toEqual([1 - count]);
     const total = BigInt(count) * 0x1fff00000n + BigInt(sum(upTo(count)));
     expect([...new BigUint64Array((await arrays.wide.read()).buffer)]).toEqual([0n, total]);
+  });
+
+  it('builds any atomic update from compare-and-exchange', async () => {
+    const multiply = kernel({
+      name: 'multiply',
+      parameters: { product: atomics() },
+      cost: () => ({ flops: 1000, bytes: 0 }),
+      body(item, { product }) {
+        loop(() => {
+          const seen = product.at(0);
+          breakIf(product.compareExchange(0, seen, seen.mul(item.mul(2).add(1))));
+        });
+      },
+    });
+    const product = device.array('u32', 1).write([1]);
+    device.launch(multiply, 2000, { product });
+    expect([...(await product.read())]).toEqual([
+      upTo(2000).reduce((p, k) => Math.imul(p, 2 * k + 1) >>> 0, 1),
+    ]);
+  });
+
+  it('sums over a workgroup, round after round', async () => {
+    const rounds = cooperativeKernel({
+      name: 'rounds',
+      parameters: { out: writes(reals()) },
+      cost: free,
+      groups: () => 1,
+      body({ member, items }, { out }) {
+        forRange({ below: items }, (round) => {
+          withWorkgroupSums([member.add(round).toReal('single')], ([total]) => out.set(round, total));
+        });
+      },
+    });
+    const out = device.array('f32', 200);
+    device.launch(rounds, 200, { out });
+    expect([...(await out.read())]).toEqual(
+      upTo(200).map((round) => sum(upTo(workgroupSize)) + round * workgroupSize),
+    );
   });
 
   it('counts into a histogram in shared memory', async () => {

@@ -84,6 +84,10 @@ export function queueTests(device) {
     expect(() => device.array('f64', 2 ** 40)).toThrow(OutOfMemoryError);
     const y = arrayOf(0);
     const recording = device.record(() => device.launch(affine, 1, { y, a: 1, x }));
+    const dropped = device.record(() => device.launch(affine, 1, { y, a: 1, x }));
+    dropped.free();
+    expect(() => dropped.replay()).toThrow(/freed/);
+    expect(() => device.launch(affine, 1, { y, a: -1, x })).toThrow(/given -1 for a parameter of type u32/);
     y.free();
     expect(() => recording.replay()).toThrow(/freed/);
     const escaped = await device.scope(() => arrayOf(1));
