@@ -81,7 +81,8 @@ components:
           type: integer
           minimum: 1
           maximum: 2147483647
-          description: "Steps between checkpoints. When absent: every 30 s, and with every saved file."
+          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
+            where that would take over 5% of the time."
         spec:
           type: object
           required:
@@ -262,15 +263,16 @@ components:
                 tolerance:
                   type: number
                   minimum: 1e-15
-                  exclusiveMaximum: 1
+                  maximum: 0.000001
                   default: 1e-12
-                  description: The true relative residual in the action. On webgpu, at least 1e-12.
+                  description: The true relative residual of each solve in the action. At most 1e-6, as errors here bias the
+                    ensemble; on webgpu, at least 1e-12.
                 forceTolerance:
                   type: number
                   minimum: 1e-15
-                  exclusiveMaximum: 1
+                  maximum: 0.1
                   default: 1e-9
-                  description: The same in the force.
+                  description: The same in the force, where errors only lower the acceptance.
               additionalProperties: false
               default: {}
               description: For the sea quarks.
@@ -369,7 +371,7 @@ components:
                       tolerance:
                         type: number
                         minimum: 1e-15
-                        exclusiveMaximum: 1
+                        maximum: 0.1
                         default: 1e-14
                         description: The true relative residual. On webgpu, at least 1e-12.
                     additionalProperties: false
@@ -432,7 +434,8 @@ components:
           type: integer
           minimum: 1
           maximum: 2147483647
-          description: "Steps between checkpoints. When absent: every 30 s, and with every saved file."
+          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
+            where that would take over 5% of the time."
         spec:
           type: object
           required:
@@ -525,7 +528,7 @@ components:
                       tolerance:
                         type: number
                         minimum: 1e-15
-                        exclusiveMaximum: 1
+                        maximum: 0.1
                         default: 1e-14
                         description: The true relative residual. On webgpu, at least 1e-12.
                     additionalProperties: false

@@ -54,7 +54,8 @@ export const COMMON_FIELDS = {
     Type.Integer({
       minimum: 1,
       maximum: 2 ** 31 - 1,
-      description: 'Steps between checkpoints. When absent: every 30 s, and with every saved file.',
+      description:
+        'Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely where that would take over 5% of the time.',
     }),
   ),
 };

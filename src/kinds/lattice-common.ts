@@ -55,7 +55,7 @@ export const mesonFields = {
     closed(
       {
         ...solverFields,
-        tolerance: toleranceSchema(1e-14, 'The true relative residual. On webgpu, at least 1e-12.'),
+        tolerance: toleranceSchema(1e-14, 0.1, 'The true relative residual. On webgpu, at least 1e-12.'),
       },
       { default: {} },
     ),
@@ -88,5 +88,19 @@ export async function prepareMesons(
     allocate();
     await device.synchronize();
   });
-  return () => device.phase('measure', () => device.scope(() => allocate()()));
+
+  let warned = false;
+  return async () => {
+    const measured = await device.phase('measure', () => device.scope(() => allocate()()));
+    const { unresolved } = measured;
+    if (unresolved.length > 0 && !warned) {
+      const slices = `t = ${String(unresolved[0])} to ${String(unresolved.at(-1))}`;
+      context.log(
+        'warning',
+        `at κ = ${quark.kappa}, the pion at ${slices} is below the error of the solves, and may be wrong`,
+      );
+      warned = true;
+    }
+    return measured;
+  };
 }

@@ -84,8 +84,16 @@ const integratorSchema = closed(
 const solverSchema = closed(
   {
     ...solverFields,
-    tolerance: toleranceSchema(1e-12, 'The true relative residual in the action. On webgpu, at least 1e-12.'),
-    forceTolerance: toleranceSchema(1e-9, 'The same in the force.'),
+    tolerance: toleranceSchema(
+      1e-12,
+      1e-6,
+      'The true relative residual of each solve in the action. At most 1e-6, as errors here bias the ensemble; on webgpu, at least 1e-12.',
+    ),
+    forceTolerance: toleranceSchema(
+      1e-9,
+      0.1,
+      'The same in the force, where errors only lower the acceptance.',
+    ),
   },
   { default: {}, description: 'For the sea quarks.' },
 );

@@ -33,8 +33,8 @@ export const wilsonQuarkFields = {
   ),
 };
 
-export function toleranceSchema(fallback: number, description: string) {
-  return defaulted(Type.Number({ minimum: 1e-15, exclusiveMaximum: 1, default: fallback, description }));
+export function toleranceSchema(fallback: number, maximum: number, description: string) {
+  return defaulted(Type.Number({ minimum: 1e-15, maximum, default: fallback, description }));
 }
 
 export const solverFields = {

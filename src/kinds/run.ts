@@ -9,7 +9,9 @@ import { type Job, memoryOf } from './job.js';
 import type { Inputs, JsonObject, LogLevel, OutputFile, Simulation, StepOutput } from './kind.js';
 import { kindNamed } from './registry.js';
 
+/** Checkpoints by the clock come this often, or so much more rarely that they take no more than a share of the time. */
 const CHECKPOINT_INTERVAL_MS = 30_000;
+const CHECKPOINT_SHARE = 0.05;
 
 export interface Checkpoint {
   step: number;
@@ -55,6 +57,7 @@ export async function runJob(run: Run): Promise<Outcome> {
   const kind = kindNamed(job.kind);
   const tooLarge = misfit(await memoryOf(job, inputs), device.info);
   if (tooLarge) throw new InputError(`the job is too large for the device: it ${tooLarge}`);
+  if (device.handicap) sink.log('warning', `${device.handicap.problem}; ${device.handicap.remedy}`);
   const resumed = run.checkpoint && (await decodeCheckpoint(run.checkpoint));
 
   return device.scope(async () => {
@@ -75,19 +78,21 @@ export async function runJob(run: Run): Promise<Outcome> {
 
 async function advanceToEnd(run: Run, simulation: Simulation, first: number, total: number): Promise<void> {
   const { job, device, sink, signal } = run;
-  let saved = { step: first, at: performance.now() };
+  let saved = { step: first, nextAt: performance.now() + CHECKPOINT_INTERVAL_MS };
 
   async function checkpoint(step: number): Promise<void> {
     if (step === saved.step) return;
+    const began = performance.now();
     const timings = device.timings.totals();
     const content = encodeCheckpoint({ kind: job.kind, step, timings }, simulation.save());
     await device.phase('checkpoint', () => sink.checkpoint({ step, timings, content }));
-    saved = { step, at: performance.now() };
+    const now = performance.now();
+    saved = { step, nextAt: now + Math.max(CHECKPOINT_INTERVAL_MS, (now - began) / CHECKPOINT_SHARE) };
   }
 
   function checkpointIsDue(step: number, { files }: StepOutput): boolean {
     if (job.checkpointEvery !== undefined) return step % job.checkpointEvery === 0;
-    return files.length > 0 || performance.now() - saved.at > CHECKPOINT_INTERVAL_MS;
+    return files.length > 0 || performance.now() > saved.nextAt;
   }
 
   async function advance(step: number): Promise<StepOutput> {

@@ -33,6 +33,7 @@ describe('the spec of lattice.hmc', () => {
     [{ quarks: [{ kappa: 0.1, csw: 1.76 }] }, /spec\.quarks\.0\.csw/],
     [{ quarks: [{ kappa: 0.1, flavours: 3 }] }, /spec\.quarks\.0\.flavours: .*even/],
     [{ quarks: [{ kappa: 0.1, timeScale: 2 }] }, /spec\.quarks\.0\.timeScale: must be at most 1/],
+    [{ solver: { tolerance: 0.1 } }, /spec\.solver\.tolerance/],
     [{ boundary: 'open' }, /spec\.boundary/],
     [{ thermalization: 2, skipMetropolis: 3 }, /spec\.skipMetropolis/],
     [{ start: { file: 'a', lattice: [4, 4, 4, 8] } }, /spec\.start\.lattice/],
@@ -56,7 +57,7 @@ describe('the spec of lattice.hmc', () => {
 });
 
 await onEachBackend('a chain', (device, name) => {
-  const quarks = name === 'javascript' || name === 'webgpu' ? [] : [{ kappa: 0.12, twistedMass: 0.1 }];
+  const quarks = [{ kappa: 0.08, twistedMass: 0.1 }];
   const short = {
     quarks,
     integrator: { steps: 2, length: 0.4 },
@@ -66,7 +67,7 @@ await onEachBackend('a chain', (device, name) => {
   };
 
   it('repeats bit for bit when it is stopped and restored after every step', async () => {
-    const document = hmc({ ...short, measure: quarks.length > 0 ? [{ ...MESONS, every: 3 }] : [] });
+    const document = hmc({ ...short, measure: [{ ...MESONS, every: 3 }] });
     const whole = await run(device, document);
     const sink = new MemorySink();
     for (let step = 1; step < 6; step++) {

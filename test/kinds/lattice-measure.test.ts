@@ -74,6 +74,27 @@ await onEachBackend('lattice.measure', (device, name) => {
       });
     });
 
+    it.runIf(name === 'cpu' || name === 'cuda')('reaches 1e-14 by default near a zero mode', async () => {
+      const quark = { kappa: 0.158, timeBoundary: 'periodic' };
+      const { result } = await run(device, measureJob('lat.sample.l4448', [{ type: 'mesons', quark }]));
+      expect(result.measurements[0].residual).toBeLessThanOrEqual(1e-14);
+    });
+
+    it.runIf(name === 'cpu')('says where the pion is below the error of the solves', async () => {
+      const heavy = (tolerance: number) => ({
+        type: 'mesons',
+        quark: { kappa: 0.005 },
+        solver: { tolerance },
+      });
+      const { result, sink } = await run(device, measureJob('lat.sample.l4448', [heavy(1e-14), heavy(1e-5)]));
+      const [exact, rough] = result.measurements;
+      expect([exact.unresolved, rough.unresolved]).toEqual([[], [3, 4, 5]]);
+      expect(rough.pion[1] / exact.pion[1]).toBeCloseTo(1, 3);
+      expect(sink.messages).toEqual([
+        expect.stringMatching(/^warning: at κ = 0.005, the pion at t = 3 to 5/),
+      ]);
+    });
+
     it('refuses a file that was stored wrongly', async () => {
       const refusal = run(device, measureJob('lat.sample.5p7'));
       await expect(refusal).rejects.toThrow(InputError);

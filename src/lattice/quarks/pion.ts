@@ -32,6 +32,8 @@ export interface PionMeasurement {
   /** Over the twelve solves: their sum, and the largest true residual. */
   iterations: number;
   residual: number;
+  /** The time slices where the propagator is smaller than the solves' error, so the pion may be wrong in every digit. */
+  unresolved: number[];
 }
 
 /** Allocates what the measurement needs, and gives the function that makes it on the links as they then are. */
@@ -58,7 +60,9 @@ export function pionCorrelator(M: WilsonOperator, solver: Solver<AdjointableOper
         found.pion[t] = sum + added;
       }
     }
-    return found;
+    // The error of a solution is about the tolerance times its norm.
+    const noise = goal.tolerance ** 2 * found.pion.reduce((sum, value) => sum + value);
+    return { ...found, unresolved: found.pion.flatMap((value, t) => (value < noise ? [t] : [])) };
   }
 
   return measure;
