@@ -24,9 +24,8 @@ import {
   variable,
   withWorkgroupSums,
 } from './language/index.js';
-import type { Target } from './program.js';
+import { groupsFor, MOST_GROUPS, stretchOf } from './stretches.js';
 
-const MOST_GROUPS = 1024;
 const MOST_TERMS = 8;
 
 const scratch = new WeakMap<Device, { partials: DeviceArray<'f64'>; totals: DeviceArray<'f64'> }>();
@@ -38,10 +37,6 @@ function scratchOf(device: Device) {
   };
   scratch.set(device, arrays);
   return arrays;
-}
-
-function groupsFor(items: number, { workgroupSize, itemsPerThread }: Target): number {
-  return Math.max(1, Math.min(MOST_GROUPS, Math.ceil(items / (workgroupSize * itemsPerThread))));
 }
 
 /** Sums `termsOf` over a range of items, with the workgroup's threads taking turns. */
@@ -124,12 +119,9 @@ export function reduction<P extends Parameters>(
     parameters: { partials: writes(reals()), args: struct(definition.parameters) },
     cost: ({ args }) => definition.cost(args),
     groups: groupsFor,
-    body({ group, groups, member, size, items }, { partials, args }) {
-      // A stretch is a whole number of rounds, so that each round starts on a cache line.
-      const round = groups.mul(size);
-      const stretch = items.add(round).sub(1).div(round).mul(size);
-      const first = group.mul(stretch);
-      const end = first.add(stretch).min(items);
+    body(thread, { partials, args }) {
+      const { group, member, size } = thread;
+      const { first, end } = stretchOf(thread);
       const below = definition.onlyIf ? select(definition.onlyIf(args), end, uint(0)) : end;
       workgroupSums(
         terms,

@@ -8,6 +8,7 @@ import { queueTests } from './conformance/queue.js';
 import { randomTests } from './conformance/random.js';
 import { realTests } from './conformance/reals.js';
 import { reductionTests } from './conformance/reductions.js';
+import { scanTests } from './conformance/scan.js';
 
 await onEachBackend('the kernel language', (device, name) => {
   realTests(device);
@@ -15,6 +16,7 @@ await onEachBackend('the kernel language', (device, name) => {
   controlTests(device);
   cooperationTests(device);
   reductionTests(device);
+  scanTests(device);
   randomTests(device);
   queueTests(device);
   if (name === 'cpu') alsoCompileForCuda(device);

@@ -74,6 +74,32 @@ export function subgroupRunningSum<T extends Numeric>(value: T): T {
   return sum;
 }
 
+/** The sum of `value` over the threads of the workgroup before this one, and over all of them. */
+export function workgroupRunningSum(value: Int): { before: Int; total: Int } {
+  const { member, lane, size, subgroupSize } = thisThread();
+  const subgroups = size / subgroupSize;
+  const inSubgroup = subgroupRunningSum(uint(value));
+  const subtotal = shuffle(inSubgroup, subgroupSize - 1);
+  if (subgroups === 1) return { before: inSubgroup.sub(uint(value)), total: subtotal };
+
+  // Hillis and Steele's scan of the subtotals. Every lane of a subgroup follows it, and the first one writes.
+  const subgroup = member.div(subgroupSize);
+  const shared = sharedArray('u32', subgroups);
+  const publish = (sum: Int) => {
+    barrier();
+    when(lane.eq(0), () => shared.set(subgroup, sum));
+    barrier();
+  };
+  let through = subtotal;
+  for (let distance = 1; distance < subgroups; distance *= 2) {
+    publish(through);
+    const earlier = shared.at(subgroup.sub(distance).and(subgroups - 1));
+    through = select(subgroup.ge(distance), through.add(earlier), through);
+  }
+  publish(through);
+  return { before: through.sub(subtotal).add(inSubgroup).sub(uint(value)), total: shared.at(subgroups - 1) };
+}
+
 /** Sums each term over the workgroup in a fixed order, and runs `use` with the sums in its first thread. */
 export function withWorkgroupSums(terms: readonly Real[], use: (sums: Real[]) => void): void {
   const { member, lane, size, subgroupSize } = thisThread();

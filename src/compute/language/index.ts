@@ -10,6 +10,7 @@ export {
   subgroupRunningSum,
   type Thread,
   withWorkgroupSums,
+  workgroupRunningSum,
 } from './cooperation.js';
 export { Int, Real, uint } from './numbers.js';
 export { target } from './recorder.js';
