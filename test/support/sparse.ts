@@ -1,0 +1,26 @@
+/** Sparse matrices on the host, for tests. */
+import type { HostMatrix } from '../../src/linalg/sparse/host-matrix.js';
+
+/** From the entries of each row, as pairs of column and value in any order. */
+export function hostMatrix(rows: Iterable<[number, number]>[], columns = rows.length): HostMatrix {
+  const sorted = rows.map((row) => [...row].sort(([a], [b]) => a - b));
+  const rowStart = new Uint32Array(rows.length + 1);
+  sorted.forEach((row, index) => (rowStart[index + 1] = rowStart[index] + row.length));
+  const entries = sorted.flat();
+  return {
+    rows: rows.length,
+    columns,
+    rowStart,
+    column: Uint32Array.from(entries, ([column]) => column),
+    values: Float64Array.from(entries, ([, value]) => value),
+  };
+}
+
+export function hostProduct({ rows, rowStart, column, values }: HostMatrix, x: ArrayLike<number>): number[] {
+  return Array.from({ length: rows }, (_, row) => {
+    let sum = 0;
+    for (let entry = rowStart[row]; entry < rowStart[row + 1]; entry++)
+      sum += values[entry] * x[column[entry]];
+    return sum;
+  });
+}
