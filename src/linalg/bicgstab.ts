@@ -6,12 +6,15 @@
  *
  * s takes the place of r, so below they have one name. ρ′ = r̂†s − ω r̂†As is summed together with ω, which lets
  * one sweep update x, r and p.
+ *
+ * With a preconditioner, A acts on M⁻¹p and M⁻¹s, and it is these that are added to x.
  */
-import { Complex } from '../compute/language/index.js';
-import type { Precision } from '../compute/program.js';
-import { krylov } from './krylov.js';
-import type { Solver } from './solver.js';
-import { isZero, quotient, sweepsOver } from './sweep.js';
+import { Complex, type Real } from '../compute/language/index.js';
+import { krylov, type KrylovMethod } from './krylov.js';
+import type { Operator } from './operator.js';
+import type { Packet } from './packet.js';
+import type { MethodOptions, Solver } from './solver.js';
+import { isZero, type Outcome, quotient, sweepsOver } from './sweep.js';
 
 const names = {
   vectors: ['x', 'r', 'shadow', 'p', 'Ap', 'Ar'],
@@ -34,7 +37,7 @@ const findStep = sweep({
   dots: { overlap: ({ shadow, Ap }) => shadow.dot(Ap) },
   then: ({ overlap }, { rho }) => ({
     scalars: { alpha: quotient(rho, overlap) },
-    brokeDown: isZero(overlap),
+    breakdowns: { noStep: isZero(overlap) },
   }),
 });
 
@@ -63,39 +66,91 @@ const findSmoothing = sweep({
   },
 });
 
+function turned(
+  { r, p, Ap, Ar }: Record<'r' | 'p' | 'Ap' | 'Ar', Packet>,
+  { omega, beta }: Record<'omega' | 'beta', Complex>,
+) {
+  const residual = r.minus(omega, Ar);
+  return { r: residual, p: residual.plus(beta, p.minus(omega, Ap)) };
+}
+
+function conclude(
+  { residual2 }: { residual2: Real },
+  { rho, omega }: Record<'rho' | 'omega', Complex>,
+): Outcome<never> {
+  return { scalars: {}, residual2, breakdowns: { lostShadow: isZero(rho), noDescent: isZero(omega) } };
+}
+
 const descend = sweep({
   name: 'bicgstabDescend',
   reads: ['x', 'r', 'p', 'Ap', 'Ar'],
   writes: ['x', 'r', 'p'],
   flopsPerReal: 22,
-  update({ x, r, p, Ap, Ar }, { alpha, omega, beta }) {
-    const residual = r.minus(omega, Ar);
-    return { x: x.plus(alpha, p).plus(omega, r), r: residual, p: residual.plus(beta, p.minus(omega, Ap)) };
-  },
-  norms: { residual2: ({ r }) => r.norm2() },
-  then: ({ residual2 }, { rho, omega }) => ({
-    scalars: {},
-    residual2,
-    brokeDown: isZero(rho).or(isZero(omega)),
+  update: (vectors, scalars) => ({
+    ...turned(vectors, scalars),
+    x: vectors.x.plus(scalars.alpha, vectors.p).plus(scalars.omega, vectors.r),
   }),
+  norms: { residual2: ({ r }) => r.norm2() },
+  then: conclude,
 });
 
-export function bicgstab({ precision }: { precision: Precision }): Solver {
-  return krylov(
-    {
-      ...names,
-      copiesOfB: ['shadow'],
-      begin,
-      iterate(A, workspace) {
-        const { r, p, Ap, Ar } = workspace.vectors;
-        A.apply(Ap, p);
-        findStep(workspace);
-        halfStep(workspace);
-        A.apply(Ar, r);
-        findSmoothing(workspace);
-        descend(workspace);
-      },
+const plain: KrylovMethod<(typeof names.vectors)[number]> = {
+  ...names,
+  copiesOfB: ['p', 'shadow'],
+  scaledOnResuming: ['p'],
+  begin,
+  iterate(A, workspace) {
+    const { r, p, Ap, Ar } = workspace.vectors;
+    A.apply(Ap, p);
+    findStep(workspace);
+    halfStep(workspace);
+    A.apply(Ar, r);
+    findSmoothing(workspace);
+    descend(workspace);
+  },
+};
+
+/** Mp is M⁻¹p, and Mr is M⁻¹s. */
+const moreNames = { ...names, vectors: [...names.vectors, 'Mp', 'Mr'] } as const;
+
+const advance = sweepsOver(moreNames)({
+  name: 'bicgstabAdvance',
+  reads: ['x', 'Mp', 'Mr'],
+  writes: ['x'],
+  flopsPerReal: 8,
+  update: ({ x, Mp, Mr }, { alpha, omega }) => ({ x: x.plus(alpha, Mp).plus(omega, Mr) }),
+});
+
+const turn = sweep({
+  name: 'bicgstabTurn',
+  reads: ['r', 'p', 'Ap', 'Ar'],
+  writes: ['r', 'p'],
+  flopsPerReal: 14,
+  update: turned,
+  norms: { residual2: ({ r }) => r.norm2() },
+  then: conclude,
+});
+
+function preconditioned(M: Operator): KrylovMethod<(typeof moreNames.vectors)[number]> {
+  return {
+    ...plain,
+    ...moreNames,
+    iterate(A, workspace) {
+      const { r, p, Ap, Ar, Mp, Mr } = workspace.vectors;
+      M.apply(Mp, p);
+      A.apply(Ap, Mp);
+      findStep(workspace);
+      halfStep(workspace);
+      M.apply(Mr, r);
+      A.apply(Ar, Mr);
+      findSmoothing(workspace);
+      advance(workspace);
+      turn(workspace);
     },
-    precision,
-  );
+  };
+}
+
+export function bicgstab(options: MethodOptions): Solver {
+  const { preconditioner } = options;
+  return preconditioner ? krylov(preconditioned(preconditioner), options) : krylov(plain, options);
 }

@@ -2,15 +2,19 @@
  * Conjugate gradients, for a Hermitian positive definite A (Hestenes and Stiefel). With ρ = |r|², and β = 0 at first:
  *
  *   p ← r + βp,   α = ρ / p†Ap,   x ← x + αp,   r ← r − αAp,   β = ρ′/ρ.
+ *
+ * With a preconditioner, z = M⁻¹r takes the place of r in p, and ρ = r†z. Then β = −z†Ap / p†Ap, which is
+ * the same for an exact M⁻¹, and bears one that is rounded to single precision (Notay's flexible CG).
  */
 import { Complex } from '../compute/language/index.js';
-import type { Precision } from '../compute/program.js';
-import { krylov } from './krylov.js';
-import type { Solver } from './solver.js';
+import { krylov, type KrylovMethod } from './krylov.js';
+import type { Operator } from './operator.js';
+import type { MethodOptions, Solver } from './solver.js';
 import { quotient, sweepsOver } from './sweep.js';
 
-const names = { vectors: ['x', 'r', 'p', 'Ap'], scalars: ['rho', 'alpha', 'beta'] } as const;
-const sweep = sweepsOver(names);
+const vectors = ['x', 'r', 'p', 'Ap'] as const;
+const scalars = ['rho', 'alpha', 'beta', 'curvature'] as const;
+const sweep = sweepsOver({ vectors, scalars });
 
 const begin = sweep({
   name: 'cgBegin',
@@ -34,8 +38,8 @@ const findStep = sweep({
   flopsPerReal: 2,
   norms: { curvature: ({ p, Ap }) => p.dot(Ap).re },
   then: ({ curvature }, { rho }) => ({
-    scalars: { alpha: quotient(rho, new Complex(curvature)) },
-    brokeDown: curvature.le(0),
+    scalars: { alpha: quotient(rho, new Complex(curvature)), curvature: new Complex(curvature) },
+    breakdowns: { indefiniteMatrix: curvature.le(0) },
   }),
 });
 
@@ -52,18 +56,54 @@ const descend = sweep({
   }),
 });
 
-export function cg({ precision }: { precision: Precision }): Solver {
-  return krylov(
-    {
-      ...names,
-      begin,
-      iterate(A, workspace) {
-        turn(workspace);
-        A.apply(workspace.vectors.Ap, workspace.vectors.p);
-        findStep(workspace);
-        descend(workspace);
-      },
+const plain: KrylovMethod<(typeof vectors)[number]> = {
+  vectors,
+  scalars,
+  copiesOfB: ['p'],
+  scaledOnResuming: ['p'],
+  begin,
+  iterate(A, workspace) {
+    turn(workspace);
+    A.apply(workspace.vectors.Ap, workspace.vectors.p);
+    findStep(workspace);
+    descend(workspace);
+  },
+};
+
+const withZ = [...vectors, 'z'] as const;
+
+const findTurn = sweepsOver({ vectors: withZ, scalars })({
+  name: 'cgFindTurn',
+  reads: ['r', 'z', 'Ap'],
+  flopsPerReal: 4,
+  norms: { rho: ({ r, z }) => r.dot(z).re, overlap: ({ z, Ap }) => z.dot(Ap).re },
+  then: ({ rho, overlap }, { curvature }) => ({
+    scalars: { rho: new Complex(rho), beta: quotient(new Complex(overlap.neg()), curvature) },
+    breakdowns: { indefinitePreconditioner: rho.le(0) },
+  }),
+});
+
+function preconditioned(M: Operator): KrylovMethod<(typeof withZ)[number]> {
+  return {
+    vectors: withZ,
+    scalars,
+    copiesOfB: ['p'],
+    // β is linear in z, so it scales the old direction by itself.
+    scaledOnResuming: [],
+    iterate(A, workspace) {
+      const { r, z, p, Ap } = workspace.vectors;
+      M.apply(z, r);
+      findTurn(workspace);
+      turn({ ...workspace, vectors: { ...workspace.vectors, r: z } });
+      A.apply(Ap, p);
+      findStep(workspace);
+      descend(workspace);
     },
-    precision,
-  );
+  };
+}
+
+/** A preconditioner must be Hermitian and positive definite too. */
+export function cg(options: MethodOptions): Solver {
+  const { preconditioner } = options;
+  return preconditioner ? krylov(preconditioned(preconditioner), options) : krylov(plain, options);
 }

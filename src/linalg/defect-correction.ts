@@ -1,13 +1,13 @@
 /**
- * Mixed precision: repeat  r = b − Ax  in double,  x ← x + |r| · A⁻¹(r/|r|)  with a rough inner inverse.
- * The residual that it reports is the true one.
+ * Repeats  r = b − Ax  in double,  x ← x + |r| · A⁻¹(r/|r|)  with a rough inner inverse. With an inner method in single
+ * precision this is mixed precision. With any, the residual that it reports, and is judged by, is the true one.
  *
  * While the inner method's own residual stays close to the true one, it goes on with the true one in its place and
  * keeps its search direction: Sleijpen and van der Vorst's reliable updates. Otherwise it starts afresh, which
  * costs iterations but also gets it past a breakdown.
  */
 import { type Operator, type Vector, vectorIn } from './operator.js';
-import type { Goal, Report, Solver } from './solver.js';
+import type { Goal, Report, Solver, Stop } from './solver.js';
 import { axpby, norm2, setScaled } from './vectors.js';
 
 /** The most by which one round is asked to reduce the residual. The inner recursion drifts beyond that. */
@@ -36,25 +36,33 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
       const bNorm = Math.sqrt(await norm2(b));
       x.clear();
       r.copyFrom(b);
-      let [residual, iterations] = [bNorm === 0 ? 0 : 1, 0];
+      let residual = bNorm === 0 ? 0 : 1;
+      const history: number[] = [];
+      const report = (stop: Stop, cause?: string): Report => ({
+        stop,
+        iterations: history.length,
+        residual,
+        history,
+        cause,
+      });
       let [best, fruitlessRounds] = [residual, 0];
       /** By how much the last round reduced the true residual, if the inner method can go on from there. */
       let reduction: number | undefined;
 
       while (residual > goal.tolerance) {
-        if (iterations >= goal.maxIterations) return { stop: 'iteration limit', iterations, residual };
+        if (history.length >= goal.maxIterations) return report('iteration limit');
         const rNorm = residual * bNorm;
         setScaled(defect, 1 / rNorm, r);
         const roundGoal = {
           tolerance: roundTolerance(goal.tolerance / residual, BEST_REDUCTION[rough.precision]),
-          maxIterations: goal.maxIterations - iterations,
+          maxIterations: goal.maxIterations - history.length,
         };
         const round = await (reduction !== undefined && rough.resume
           ? rough.resume(correction, defect, roundGoal, 1 / reduction)
           : rough.solve(correction, defect, roundGoal));
-        iterations += round.iterations;
+        for (const reduced of round.history) history.push(reduced * residual);
         const diverged = round.stop === 'breakdown' && !(round.residual < 1);
-        if (diverged && reduction === undefined) return { stop: 'breakdown', iterations, residual };
+        if (diverged && reduction === undefined) return report('breakdown', round.cause);
         reduction = undefined;
         if (diverged) continue;
 
@@ -64,15 +72,16 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
         const nextNorm = Math.sqrt(await norm2(r));
         const trueReduction = nextNorm / rNorm;
         residual = nextNorm / bNorm;
+        if (round.iterations > 0) history[history.length - 1] = residual;
         if (round.stop === 'converged' && trueReduction < DRIFT_LIMIT * round.residual)
           reduction = trueReduction;
 
         [best, fruitlessRounds] = residual < best / 2 ? [residual, 0] : [best, fruitlessRounds + 1];
         if (fruitlessRounds === PATIENCE && residual > goal.tolerance) {
-          return { stop: round.stop === 'converged' ? 'stagnation' : round.stop, iterations, residual };
+          return report(round.stop === 'converged' ? 'stagnation' : round.stop, round.cause);
         }
       }
-      return { stop: Number.isNaN(residual) ? 'breakdown' : 'converged', iterations, residual };
+      return report(Number.isNaN(residual) ? 'breakdown' : 'converged');
     }
 
     return { precision: 'double', solve };

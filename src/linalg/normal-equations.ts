@@ -52,7 +52,8 @@ export function factorByFactor(solver: Solver): Solver<NormalOperator> {
         if (first.stop !== 'converged') return first;
         const second = await adjointInverse.solve(x, y, goal);
         const residual = Math.max(first.residual, second.residual);
-        return { stop: second.stop, iterations: first.iterations + second.iterations, residual };
+        const history = [...first.history, ...second.history];
+        return { ...second, iterations: history.length, residual, history };
       },
     };
   };

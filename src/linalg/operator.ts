@@ -12,6 +12,10 @@ export interface Space {
   readonly numbers: 'real' | 'complex';
 }
 
+export function requireReal(space: Space, user: string): void {
+  if (space.numbers !== 'real') throw new TypeError(`${user} takes only real vectors`);
+}
+
 export function vectorIn(space: Space, precision: Precision): Vector {
   return space.device.array(REAL_TYPE[precision], space.length);
 }

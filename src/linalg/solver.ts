@@ -15,6 +15,21 @@ export interface Report {
   iterations: number;
   /** |b − Ax| / |b|: recomputed from x by `defectCorrection`, the recursion's own by a bare Krylov method. */
   residual: number;
+  /** The relative residual after each iteration. */
+  history: number[];
+  /** What went wrong, in plain words, where that is known. */
+  cause?: string | undefined;
+}
+
+/** For b = 0. */
+export function nothingToSolve(): Report {
+  return { stop: 'converged', iterations: 0, residual: 0, history: [] };
+}
+
+export interface MethodOptions<M extends Operator = Operator> {
+  precision: Precision;
+  /** Applies M⁻¹, an approximation of A⁻¹. It acts from the right, so the residual stays that of Ax = b. */
+  preconditioner?: M | undefined;
 }
 
 export interface Inverse<V = Vector> {
@@ -41,8 +56,9 @@ const EXPLANATIONS: Record<Exclude<Stop, 'converged'>, string> = {
 export async function solveOrFail<V>(inverse: Inverse<V>, x: V, b: V, goal: Goal): Promise<Report> {
   const report = await inverse.solve(x, b, goal);
   if (report.stop === 'converged') return report;
+  const cause = report.cause ? `${report.cause}: ` : '';
   throw new Error(
     `a solve did not converge: the residual is ${report.residual.toExponential(2)} after ${report.iterations} ` +
-      `iterations, where ${goal.tolerance.toExponential()} was asked (${EXPLANATIONS[report.stop]})`,
+      `iterations, where ${goal.tolerance.toExponential()} was asked (${cause}${EXPLANATIONS[report.stop]})`,
   );
 }

@@ -1,7 +1,8 @@
 /**
  * One pass of a Krylov method over its vectors: it updates some, sums over the results, and works out the next
- * scalars from those sums, all on the device. Once the method has stopped, its sweeps do nothing. So the host
- * may queue iterations ahead, and the answer does not depend on when it looks.
+ * scalars from those sums, all on the device. Once the method has stopped, its sweeps do nothing.
+ *
+ * A sweep that sums touches at most five vectors, and any other six, as WebGPU promises a kernel only eight arrays.
  */
 import type { DeviceArray } from '../compute/device-array.js';
 import {
@@ -16,7 +17,7 @@ import {
 } from '../compute/kernel.js';
 import {
   type ArrayView,
-  Bool,
+  type Bool,
   Complex,
   type Int,
   type Real,
@@ -27,11 +28,8 @@ import type { Precision } from '../compute/program.js';
 import { conclusion, reduction } from '../compute/reduce.js';
 import type { Space, Vector } from './operator.js';
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
+import { type Breakdowns, isRunning, noteBreakdowns, noteIteration } from './progress.js';
 import { packetCost } from './vectors.js';
-
-/** The places in a workspace's `progress`. */
-export const PROGRESS = { status: 0, iterations: 1, residual2: 2, target2: 3, ceiling2: 4 } as const;
-export const STATUS = { running: 0, converged: 1, brokeDown: 2 } as const;
 
 export interface Workspace<V extends string> {
   space: Space;
@@ -47,8 +45,8 @@ export interface Outcome<S extends string> {
   scalars: Partial<Record<S, Complex>>;
   /** |r|², from the sweep that completes an iteration. */
   residual2?: Real;
-  /** Whether the method cannot go on. Convergence comes first. */
-  brokeDown?: Bool;
+  /** Convergence comes first. */
+  breakdowns?: Breakdowns;
 }
 
 export interface SweepDefinition<
@@ -73,22 +71,6 @@ function recordOf<K extends string, T>(
   value: (key: K, index: number) => T,
 ): Record<K, T> {
   return Object.fromEntries(keys.map((key, index) => [key, value(key, index)])) as Record<K, T>;
-}
-
-function isRunning(progress: ArrayView<Real>): Bool {
-  return progress.at(PROGRESS.status).eq(STATUS.running);
-}
-
-function noteProgress(
-  progress: ArrayView<Real>,
-  { residual2, brokeDown = Bool.of(false) }: Outcome<string>,
-): void {
-  when(brokeDown, () => progress.set(PROGRESS.status, STATUS.brokeDown));
-  if (!residual2) return;
-  progress.set(PROGRESS.residual2, residual2);
-  progress.set(PROGRESS.iterations, progress.at(PROGRESS.iterations).add(1));
-  when(residual2.gt(progress.at(PROGRESS.ceiling2)), () => progress.set(PROGRESS.status, STATUS.brokeDown));
-  when(residual2.le(progress.at(PROGRESS.target2)), () => progress.set(PROGRESS.status, STATUS.converged));
 }
 
 /** a / b, or zero where b is. */
@@ -190,7 +172,8 @@ export function sweepsOver<V extends string, S extends string>(names: {
             const value = outcome.scalars[scalar];
             if (value) scalars.store(slot, value.parts);
           });
-          noteProgress(progress, outcome);
+          noteBreakdowns(progress, outcome.breakdowns ?? {});
+          if (outcome.residual2) noteIteration(progress, outcome.residual2);
         });
       },
     });

@@ -101,7 +101,13 @@ await onEachBackend('the solvers', (device) => {
     ).toBeLessThan(1e-10);
     for (const solver of [mixed(cg), bicgstab({ precision: 'double' })]) {
       const zero = await solve(solver, LAPLACIAN, { rhs: indices.map(() => 0) });
-      expect(zero).toEqual({ stop: 'converged', iterations: 0, residual: 0, x: new Float64Array(SIZE) });
+      expect(zero).toEqual({
+        stop: 'converged',
+        iterations: 0,
+        residual: 0,
+        history: [],
+        x: new Float64Array(SIZE),
+      });
     }
   });
 
