@@ -9,6 +9,7 @@ import { randomTests } from './conformance/random.js';
 import { realTests } from './conformance/reals.js';
 import { reductionTests } from './conformance/reductions.js';
 import { scanTests } from './conformance/scan.js';
+import { sortTests } from './conformance/sort.js';
 
 await onEachBackend('the kernel language', (device, name) => {
   realTests(device);
@@ -17,6 +18,7 @@ await onEachBackend('the kernel language', (device, name) => {
   cooperationTests(device);
   reductionTests(device);
   scanTests(device);
+  sortTests(device);
   randomTests(device);
   queueTests(device);
   if (name === 'cpu') alsoCompileForCuda(device);
