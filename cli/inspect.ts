@@ -16,8 +16,8 @@ export function registerInspect(program: Command): void {
   program
     .command('inspect')
     .description('recognise and verify an input file, and say what is in it')
-    .argument('<file>', 'a NERSC, ILDG, SciDAC, MILC or openQCD configuration')
-    .option('--lattice <x,y,z,t>', 'the size, for a file that does not state it')
+    .argument('<file>', 'any file that a job takes: a gauge configuration, a matrix or a mesh')
+    .option('--lattice <x,y,z,t>', 'the size, for a configuration that does not state it')
     .addOption(jsonOption())
     .action(inspect);
 }

@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { Command } from 'commander';
 import { afterAll, expect, it, vi } from 'vitest';
 import { registerInspect } from '../../cli/inspect.js';
@@ -58,4 +59,25 @@ it('takes a corrupt file or a bad size as bad input', async () => {
   await expect(inspect(file, '--lattice', '2,2,2')).rejects.toThrow('--lattice: must be four extents');
   file[file.length - 1] ^= 1;
   await expect(inspect(file)).rejects.toThrow(InputError);
+});
+
+it('says what is in a matrix', async () => {
+  const file = '%%MatrixMarket matrix coordinate real symmetric\n3 3 3\n1 1 2\n2 1 -1\n3 2 5\n';
+  expect(JSON.parse(await inspect(file, '--json'))).toMatchObject({
+    content: 'matrix',
+    rows: 3,
+    columns: 3,
+    stored: 3,
+    entries: 5,
+    symmetric: true,
+    zeroDiagonals: 2,
+    structuralDefect: null,
+  });
+  expect(await inspect('2 2 2\n1 1 1\n1 2 1\n')).toMatch(/no banner[^]*Symmetric +no[^]*yes: row 2 is empty/);
+  expect(await inspect('2 3 1\n1 1 inf\n')).toMatch(/2 × 3[^]*not finite on line 2/);
+});
+
+it('lists the kinds of file that it knows', async () => {
+  await expect(inspect('kind: linear.solve\n')).rejects.toThrow(/no known format.*NERSC.*Matrix Market/);
+  await expect(inspect(gzipSync(nerscFile(field)))).rejects.toThrow('compressed with gzip');
 });

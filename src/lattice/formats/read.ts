@@ -1,5 +1,6 @@
 /** Recognises a configuration by its content. */
 import type { ByteSource } from '../../io/byte-source.js';
+import { refuseCompressed } from '../../io/compressed.js';
 import { type Extents, volumeOf } from '../extents.js';
 import { RunningAverages } from './averages.js';
 import { checkedSlices } from './checked-slices.js';
@@ -14,12 +15,11 @@ import { openQcdReader } from './openqcd.js';
 const READERS = [nerscReader, ildgReader, milcReader, openQcdReader];
 const HEAD_BYTES = 256;
 
-/** What people are likely to have wrapped a configuration in, by its first bytes. */
-const COMPRESSORS = { gzip: '1f8b', bzip2: '425a68', xz: 'fd377a585a', zstd: '28b52ffd', zip: '504b0304' };
+export const CONFIGURATION_FORMATS = 'a NERSC, ILDG, SciDAC, MILC or openQCD configuration';
 
 /** Reads the headers, and refuses a file that they or its size show to be unusable. */
 export async function openConfiguration(source: ByteSource, lattice?: Extents): Promise<Configuration> {
-  const reader = readerFor(source, await source.read(0, HEAD_BYTES));
+  const reader = (await readerFor(source)) ?? (await refuseUnknown(source));
   const layout = await reader.layout(source, lattice);
   return {
     format: layout.format,
@@ -39,18 +39,19 @@ export async function openConfiguration(source: ByteSource, lattice?: Extents): 
   };
 }
 
-function readerFor(source: ByteSource, head: Uint8Array): Reader {
-  if (head.length === 0) throw refusal(source, 'is empty');
-  const reader = head.length >= 4 && READERS.find((candidate) => candidate.recognises(head));
-  if (reader) return reader;
+export async function isConfiguration(source: ByteSource): Promise<boolean> {
+  return (await readerFor(source)) !== undefined;
+}
 
-  const start = Buffer.from(head).toString('hex');
-  const [compressor] = Object.entries(COMPRESSORS).find(([, magic]) => start.startsWith(magic)) ?? [];
-  if (compressor) throw refusal(source, `is compressed with ${compressor}: unpack it first`);
-  throw refusal(
-    source,
-    'is in no known format: it is not a NERSC, ILDG, SciDAC, MILC or openQCD configuration',
-  );
+async function readerFor(source: ByteSource): Promise<Reader | undefined> {
+  const head = await source.read(0, HEAD_BYTES);
+  return head.length >= 4 ? READERS.find((candidate) => candidate.recognises(head)) : undefined;
+}
+
+async function refuseUnknown(source: ByteSource): Promise<never> {
+  if (source.size === 0) throw refusal(source, 'is empty');
+  await refuseCompressed(source);
+  throw refusal(source, `is in no known format: it is not ${CONFIGURATION_FORMATS}`);
 }
 
 /** Up to here the plaquette takes the host a fraction of a second. */

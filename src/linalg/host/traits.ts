@@ -1,0 +1,59 @@
+/** What one look at a square matrix tells about how to solve it. */
+import type { HostMatrix } from '../sparse/host-matrix.js';
+import { diagonalOf, forEachEntry, rowSums, transposed, valueAt } from './matrices.js';
+
+/** Assembly in another order leaves aᵢⱼ and aⱼᵢ this far apart, beside the size of their rows. */
+const SYMMETRY_SLACK = 1e-12;
+/** A sum of a row's entries is zero if it is this small beside the sum of their sizes: files often have 15 digits. */
+const SUM_SLACK = 1e-14;
+
+export interface Traits {
+  /** An entry that differs from its mirror image, unless the matrix is symmetric. */
+  asymmetry: { row: number; column: number } | undefined;
+  zeroDiagonals: number;
+  /** ±1 if every diagonal entry has that sign, and else 0. */
+  diagonalSign: number;
+  /** Symmetric, with every principal minor of order 2 positive: necessary for A or −A to be positive definite. */
+  mayBeDefinite: boolean;
+  /** The largest Σⱼ≠ᵢ|aᵢⱼ| / |aᵢᵢ|. Below 1 the matrix is strictly diagonally dominant, and so not singular. */
+  offDiagonalWeight: number;
+  rowsSumToZero: boolean;
+  /** Looked at only where the rows do. */
+  columnsSumToZero: boolean;
+}
+
+function sumsVanish(matrix: HostMatrix, sizes = rowSums(matrix, Math.abs)): boolean {
+  const sums = rowSums(matrix, (value) => value);
+  return sums.every((sum, row) => Math.abs(sum) <= SUM_SLACK * (sizes[row] as number));
+}
+
+export function traitsOf(matrix: HostMatrix): Traits {
+  const diagonal = diagonalOf(matrix);
+  const roots = diagonal.map((value) => Math.sqrt(Math.abs(value)));
+  const sizes = rowSums(matrix, Math.abs);
+  let asymmetry: Traits['asymmetry'];
+  let failedMinors = 0;
+  forEachEntry(matrix, (row, column, value) => {
+    if (row === column || asymmetry) return;
+    const slack = SYMMETRY_SLACK * Math.min(sizes[row] as number, sizes[column] as number);
+    if (Math.abs(value - valueAt(matrix, column, row)) > slack) asymmetry = { row, column };
+    if (Math.abs(value) >= (roots[row] as number) * (roots[column] as number)) failedMinors++;
+  });
+
+  const firstSign = Math.sign(diagonal[0] ?? 0);
+  const diagonalSign = diagonal.every((value) => Math.sign(value) === firstSign) ? firstSign : 0;
+  const rowsSumToZero = sumsVanish(matrix, sizes);
+  return {
+    asymmetry,
+    zeroDiagonals: diagonal.reduce((count, value) => count + Number(value === 0), 0),
+    diagonalSign,
+    mayBeDefinite: !asymmetry && diagonalSign !== 0 && failedMinors === 0,
+    offDiagonalWeight: diagonal.reduce(
+      (most, value, row) =>
+        value === 0 ? Infinity : Math.max(most, (sizes[row] as number) / Math.abs(value) - 1),
+      0,
+    ),
+    rowsSumToZero,
+    columnsSumToZero: rowsSumToZero && (!asymmetry || sumsVanish(transposed(matrix))),
+  };
+}
