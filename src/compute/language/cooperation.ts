@@ -30,7 +30,7 @@ export function thisThread(): Thread {
   return { group: builtIn('group'), groups: builtIn('groups'), member, size, lane, subgroupSize };
 }
 
-/** Waits for the workgroup, whose writes to shared arrays can then be read. */
+/** Waits for the workgroup, whose writes to shared and device arrays it can then read. */
 export function barrier(): void {
   if (target().workgroupSize > 1) recorder().emit({ kind: 'barrier' });
 }

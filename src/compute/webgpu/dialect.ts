@@ -187,7 +187,7 @@ export function wgslDialect(abilities: Abilities): Dialect {
     compareExchange: (at, expected, value) =>
       `atomicCompareExchangeWeak(&${cellsAt(at).join()}, ${expected}, ${value}).exchanged`,
     loadUniform: (from) => `workgroupUniformLoad(&${cellsAt(from).join()})`,
-    barrier: 'workgroupBarrier();',
+    barrier: 'storageBarrier(); workgroupBarrier();',
     endlessLoop: 'loop',
     wrap: (program, body) => wrap(abilities, program, body),
   };
