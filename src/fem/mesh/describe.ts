@@ -1,0 +1,27 @@
+/** Parts of a mesh in words, for messages. */
+import { quoted } from '../../io/quoted.js';
+import { boundsOf, type Cells, type GroupIdentity, pointAt } from './mesh.js';
+import { centreOf, type Vector } from './vectors.js';
+
+export function describePoint(point: Vector): string {
+  return `(${point.map((value) => Number(value.toPrecision(7))).join(', ')})`;
+}
+
+/** Where a cell or a facet is. */
+export function describePlace(mesh: Cells, nodes: readonly number[]): string {
+  return describePoint(centreOf(nodes.map((node) => pointAt(mesh, node))));
+}
+
+export function describeBounds(mesh: Cells): string {
+  const { min, max } = boundsOf(mesh);
+  return `${describePoint(min)} to ${describePoint(max)}`;
+}
+
+export function describeGroup({ tag, name }: GroupIdentity): string {
+  return name === undefined ? `tag ${tag}` : `${quoted(name)} (tag ${tag})`;
+}
+
+/** What Gmsh calls the things of a dimension. */
+export function entitiesOf(dimension: number): string {
+  return ['points', 'curves', 'surfaces'][dimension] ?? 'volumes';
+}

@@ -1,0 +1,81 @@
+/**
+ * An unstructured mesh of triangles or tetrahedra, in flat arrays. Nodes follow a space-filling curve. A cell's first
+ * node is its lowest, and cells are sorted by it. Facets are sorted by their lowest node too.
+ */
+
+export type Dimension = 2 | 3;
+
+/** A dimension and a tag identify a group together. A name may serve several. */
+export interface GroupIdentity {
+  dimension: number;
+  tag: number;
+  name?: string;
+}
+
+export interface Group extends GroupIdentity {
+  /**
+   * In the mesh's dimension, indices of cells. In one less, indices of boundary facets, so a group that lies inside
+   * the domain has none. Below that, the nodes themselves: one for a point, two for an edge.
+   */
+  members: Uint32Array;
+}
+
+export interface Mesh {
+  dimension: Dimension;
+  /** `dimension` coordinates a node. Every node belongs to a cell. */
+  points: Float64Array;
+  /** `dimension + 1` nodes a cell, positively oriented. */
+  cells: Uint32Array;
+  /**
+   * The boundary, `dimension` nodes a facet, ordered so that the normal points outward: (dy, −dx) of the edge in 2D,
+   * and by the right-hand rule in 3D.
+   */
+  facets: Uint32Array;
+  groups: Group[];
+}
+
+/** A mesh whose boundary is not known yet, or does not matter. */
+export type Cells = Pick<Mesh, 'dimension' | 'points' | 'cells'>;
+
+export interface MeshSize {
+  dimension: Dimension;
+  nodes: number;
+  cells: number;
+}
+
+export const nodeCount = (mesh: Cells): number => mesh.points.length / mesh.dimension;
+export const cellCount = (mesh: Cells): number => mesh.cells.length / (mesh.dimension + 1);
+export const facetCount = (mesh: Mesh): number => mesh.facets.length / mesh.dimension;
+
+/** The nodes of one of `simplices`, which have `size` each. */
+export function simplexAt(simplices: Uint32Array, size: number, index: number): number[] {
+  const nodes = [];
+  for (let corner = 0; corner < size; corner++) nodes.push(simplices[size * index + corner] ?? 0);
+  return nodes;
+}
+
+export function pointAt({ dimension, points }: Cells, node: number): number[] {
+  const point = [];
+  for (let axis = 0; axis < dimension; axis++) point.push(points[dimension * node + axis] ?? 0);
+  return point;
+}
+
+export interface Bounds {
+  min: number[];
+  max: number[];
+}
+
+export function boundsOf({ dimension, points }: Pick<Mesh, 'dimension' | 'points'>): Bounds {
+  const bounds: Bounds = { min: [], max: [] };
+  for (let axis = 0; axis < dimension; axis++) {
+    let low = Infinity;
+    let high = -Infinity;
+    for (let at = axis; at < points.length; at += dimension) {
+      low = Math.min(low, points[at] ?? 0);
+      high = Math.max(high, points[at] ?? 0);
+    }
+    bounds.min.push(low);
+    bounds.max.push(high);
+  }
+  return bounds;
+}

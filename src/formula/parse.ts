@@ -1,0 +1,209 @@
+/**
+ * Parses a formula by recursive descent. From the loosest binding to the tightest:
+ *
+ *   a ? b : c     or     and     not     < <= > >= == !=     + -     * /     a sign     ^
+ */
+import { InputError } from '../io/input-error.js';
+import { quoted } from '../io/quoted.js';
+import { type Formula, type Variable, VARIABLES } from './formula.js';
+import { FOLDING, FUNCTIONS, type Operation } from './operations.js';
+import { suggestion } from './suggestion.js';
+import { faultAt, type Token, tokensOf } from './tokens.js';
+
+const LONGEST = 2000;
+const DEEPEST = 50;
+const MOST_OPERATIONS = 5000;
+
+const CONSTANTS = new Map(Object.entries({ pi: Math.PI, e: Math.E }));
+const COMPARISONS = ['<', '<=', '>', '>=', '==', '!='] as const;
+const HINTS = new Map(
+  Object.entries({
+    '=': 'to compare, write == or, safer against rounding, abs(a - b) < 1e-6',
+    '&': 'write && or "and"',
+    '|': 'write || or "or", and abs(a) for a magnitude',
+    '%': 'write mod(a, b)',
+    ',': 'write decimals with a point, and a vector as a list of formulas',
+    '²': 'write ^2',
+    '³': 'write ^3',
+  }),
+);
+
+/** Throws an InputError that points at the fault. Of x, y, z and t, only `variables` may appear. */
+export function parseFormula(source: string | number, variables: readonly Variable[] = VARIABLES): Formula {
+  if (typeof source === 'number') {
+    if (!Number.isFinite(source)) throw new InputError(`must be a finite number, not ${source}`);
+    return { type: 'number', value: source };
+  }
+  if (source.trim() === '') throw new InputError('the formula is empty');
+  if (source.length > LONGEST) throw new InputError(`the formula is longer than ${LONGEST} characters`);
+
+  const formula = new Parser(source, variables).whole();
+  // A chain of comparisons uses its middle terms twice, so a short text can stand for a huge tree.
+  const parts = [formula];
+  for (const part of parts) {
+    if (part.type === 'operation') parts.push(...part.operands);
+    if (parts.length > MOST_OPERATIONS) throw new InputError('the formula has too many operations');
+  }
+  return formula;
+}
+
+function operation(name: Operation, ...operands: Formula[]): Formula {
+  return { type: 'operation', name, operands };
+}
+
+function isFunction(name: string): name is keyof typeof FUNCTIONS {
+  return Object.hasOwn(FUNCTIONS, name);
+}
+
+class Parser {
+  private readonly tokens: Token[];
+  private position = 0;
+  private depth = 0;
+
+  constructor(
+    private readonly source: string,
+    private readonly variables: readonly Variable[],
+  ) {
+    this.tokens = tokensOf(source);
+  }
+
+  whole(): Formula {
+    const formula = this.conditional();
+    if (this.next.type !== 'end') throw this.unexpected('an operator');
+    return formula;
+  }
+
+  private conditional(): Formula {
+    const test = this.series(['or'], () => this.series(['and'], () => this.negation()));
+    if (!this.take(['?'])) return test;
+    const whenTrue = this.nested(() => this.conditional());
+    this.expect(':');
+    const whenFalse = this.nested(() => this.conditional());
+    return operation('if', test, whenTrue, whenFalse);
+  }
+
+  private negation(): Formula {
+    if (!this.take(['not'])) return this.comparison();
+    const operand = this.nested(() => this.negation());
+    return operation('not', operand);
+  }
+
+  /** As in mathematics, a < b < c means a < b and b < c. */
+  private comparison(): Formula {
+    const sum = () => this.series(['+', '-'], () => this.series(['*', '/'], () => this.signed()));
+    let left = sum();
+    let chain: Formula | undefined;
+    for (let name = this.take(COMPARISONS); name; name = this.take(COMPARISONS)) {
+      const right = sum();
+      const link = operation(name, left, right);
+      chain = chain ? operation('and', chain, link) : link;
+      left = right;
+    }
+    return chain ?? left;
+  }
+
+  private signed(): Formula {
+    const sign = this.take(['+', '-']);
+    if (!sign) return this.power();
+    const operand = this.nested(() => this.signed());
+    return sign === '-' ? operation('negate', operand) : operand;
+  }
+
+  private power(): Formula {
+    const base = this.atom();
+    if (!this.take(['^'])) return base;
+    const exponent = this.nested(() => this.signed());
+    return operation('^', base, exponent);
+  }
+
+  private atom(): Formula {
+    const token = this.next;
+    if (this.take(['('])) {
+      const inner = this.nested(() => this.conditional());
+      this.expect(')');
+      return inner;
+    }
+    if (token.type !== 'number' && token.type !== 'name') throw this.unexpected('a number, a name or "("');
+    this.position++;
+    if (token.type === 'name')
+      return isFunction(token.text) ? this.call(token, token.text) : this.named(token);
+    const value = Number(token.text);
+    if (!Number.isFinite(value)) throw faultAt(this.source, token, 'too large a number');
+    return { type: 'number', value };
+  }
+
+  private call(token: Token, name: keyof typeof FUNCTIONS): Formula {
+    this.expect('(');
+    const operands = [];
+    do operands.push(this.nested(() => this.conditional()));
+    while (this.take([',']));
+    this.expect(')');
+
+    const folds = FOLDING.includes(name);
+    if (folds && operands.length > 1) return operands.reduce((a, b) => operation(name, a, b));
+    const needed = FUNCTIONS[name].length;
+    if (operands.length === needed) return operation(name, ...operands);
+    const count = `${needed}${folds ? ' or more' : ''} argument${needed === 1 ? '' : 's'}`;
+    throw faultAt(this.source, token, `${name} takes ${count}, not ${operands.length},`);
+  }
+
+  private named(token: Token): Formula {
+    const { text } = token;
+    const value = CONSTANTS.get(text);
+    if (value !== undefined) return { type: 'number', value };
+    const name = this.variables.find((variable) => variable === text);
+    if (name) return { type: 'variable', name };
+
+    const isCall = this.next.text === '(';
+    const known = isCall ? Object.keys(FUNCTIONS) : [...this.variables, ...CONSTANTS.keys()];
+    const meant = suggestion(text, known);
+    const hint = meant ? `did you mean "${meant}"?` : `here you can use ${known.join(', ')}`;
+    const problem = VARIABLES.some((variable) => variable === text)
+      ? `${text} has no meaning`
+      : `unknown ${isCall ? 'function' : 'name'} ${quoted(text)}`;
+    throw faultAt(this.source, token, problem, hint);
+  }
+
+  /** Operands joined from the left by any of `names`. */
+  private series(names: readonly Operation[], operand: () => Formula): Formula {
+    let left = operand();
+    for (let name = this.take(names); name; name = this.take(names)) left = operation(name, left, operand());
+    return left;
+  }
+
+  private nested(parse: () => Formula): Formula {
+    if (++this.depth > DEEPEST)
+      throw faultAt(this.source, this.next, `more than ${DEEPEST} levels of nesting`);
+    const formula = parse();
+    this.depth--;
+    return formula;
+  }
+
+  private get next(): Token {
+    return this.tokens[this.position] ?? { type: 'end', text: '', offset: this.source.length };
+  }
+
+  private take<Text extends string>(symbols: readonly Text[]): Text | undefined {
+    const symbol = symbols.find((text) => text === this.next.text);
+    if (symbol) this.position++;
+    return symbol;
+  }
+
+  private expect(symbol: string): void {
+    if (!this.take([symbol])) throw this.unexpected(`"${symbol}"`);
+  }
+
+  private unexpected(expected: string): InputError {
+    const { next } = this;
+    const previous = this.tokens[this.position - 1];
+    const followsValue = previous && (previous.type !== 'symbol' || previous.text === ')');
+    const startsValue = next.type === 'number' || next.type === 'name' || next.text === '(';
+    const isProduct = followsValue && startsValue && !isFunction(previous.text);
+    return faultAt(
+      this.source,
+      next,
+      `expected ${expected}`,
+      isProduct ? 'to multiply, write *' : HINTS.get(next.text),
+    );
+  }
+}
