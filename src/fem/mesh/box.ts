@@ -4,7 +4,7 @@
  * of the box when the counts are even, and, with two or more cells an axis, gives every cell an inner node.
  */
 import { buildMesh } from './build.js';
-import { facetCount, type Group, type Mesh, type MeshSize } from './mesh.js';
+import { type Dimension, facetCount, type Group, type Mesh, type MeshSize } from './mesh.js';
 import { indicesWhere } from './sorting.js';
 
 type PerAxis = number | readonly number[];
@@ -25,7 +25,7 @@ const WALKS = {
   3: [0, 1, 2, 0, 2, 1, 1, 0, 2, 1, 2, 0, 2, 0, 1, 2, 1, 0],
 };
 
-export function boxSize({ cells }: Box): MeshSize {
+export function boxSize({ cells }: Box): MeshSize & { dimension: Dimension } {
   const dimension = cells.length === 2 ? 2 : 3;
   return {
     dimension,

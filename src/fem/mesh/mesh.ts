@@ -38,7 +38,8 @@ export interface Mesh {
 export type Cells = Pick<Mesh, 'dimension' | 'points' | 'cells'>;
 
 export interface MeshSize {
-  dimension: Dimension;
+  /** Unknown only for a very large file whose first nodes lie in one plane. */
+  dimension: Dimension | undefined;
   nodes: number;
   cells: number;
 }

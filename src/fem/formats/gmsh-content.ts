@@ -1,0 +1,110 @@
+/** What a Gmsh file holds, whatever its version: nodes, elements and the names of physical groups. */
+import { List } from '../mesh/list.js';
+import type { GroupIdentity } from '../mesh/mesh.js';
+import { type ElementShape, SHAPES } from '../mesh/split.js';
+import type { GmshReader } from './gmsh-reader.js';
+
+export interface ElementType {
+  shape: ElementShape;
+  /** The corners come first. */
+  nodes: number;
+}
+
+/** For each shape, Gmsh's types up to order 5, complete or not, and their counts of nodes. */
+const NODES_BY_TYPE: [ElementShape, Record<number, number>][] = [
+  [SHAPES.point, { 15: 1 }],
+  [SHAPES.line, { 1: 2, 8: 3, 26: 4, 27: 5, 28: 6 }],
+  [SHAPES.triangle, { 2: 3, 9: 6, 20: 9, 21: 10, 22: 12, 23: 15, 24: 15, 25: 21 }],
+  [SHAPES.quadrilateral, { 3: 4, 10: 9, 16: 8, 36: 16, 37: 25, 38: 36, 39: 12, 40: 16, 41: 20 }],
+  [SHAPES.tetrahedron, { 4: 4, 11: 10, 29: 20, 30: 35, 31: 56, 32: 22, 33: 28, 137: 16 }],
+  [SHAPES.pyramid, { 7: 5, 14: 14, 19: 13, 118: 30, 119: 55, 120: 91, 125: 21, 126: 29, 127: 37 }],
+  [SHAPES.prism, { 6: 6, 13: 18, 18: 15, 90: 40, 91: 75, 106: 126, 111: 24, 112: 33, 113: 42 }],
+  [SHAPES.hexahedron, { 5: 8, 12: 27, 17: 20, 92: 64, 93: 125, 94: 216, 99: 32, 100: 44, 101: 56 }],
+];
+
+const ELEMENT_TYPES = new Map<number, ElementType>(
+  NODES_BY_TYPE.flatMap(([shape, types]) =>
+    Object.entries(types).map(([type, nodes]) => [Number(type), { shape, nodes }] as const),
+  ),
+);
+
+/** The elements of one type that belong to the same groups. */
+export interface Block extends ElementType {
+  physicals: readonly number[];
+  tags: List<Float64Array>;
+  /** As indices of `points`. */
+  corners: List<Uint32Array>;
+}
+
+export class GmshContent {
+  /** As the file announces it. */
+  declaredNodes = 0;
+  /** x, y and z of each node. */
+  readonly points = new List(Float64Array);
+  readonly names: GroupIdentity[] = [];
+  readonly blocks = new Map<string, Block>();
+
+  /** One more than the index of each node, by its tag. Tags too large for a table go in the map. */
+  private readonly table: Uint32Array;
+  private readonly sparse = new Map<number, number>();
+
+  constructor(
+    private readonly reader: GmshReader,
+    fileBytes: number,
+  ) {
+    // A node takes over 8 bytes of the file. The pages of the table that no tag touches take no memory.
+    this.table = new Uint32Array(Math.ceil(fileBytes / 8));
+  }
+
+  readPoint(tag: number): void {
+    const { reader, points } = this;
+    for (let axis = 0; axis < 3; axis++) {
+      const value = reader.real();
+      if (!Number.isFinite(value)) throw reader.fault(`node ${tag} has the coordinate ${value}`);
+      points.push(value);
+    }
+    const earlier = this.indexOf(tag);
+    if (earlier < 0) return this.remember(tag, points.length / 3);
+    const isSame = points.values.subarray(-3).every((x, axis) => x === points.values[3 * earlier + axis]);
+    if (!isSame) throw reader.fault(`node ${tag} is defined twice, in different places`);
+  }
+
+  readType(): ElementType {
+    const code = this.reader.int();
+    const type = ELEMENT_TYPES.get(code);
+    if (type) return type;
+    throw this.reader.fault(`the element type ${code} is unknown, or of an order above 5`);
+  }
+
+  /** A group's sign gives only an orientation, and 0 is no group. */
+  blockOf(type: ElementType, groups: readonly number[]): Block {
+    const physicals = [...new Set(groups.map(Math.abs))].filter((tag) => tag !== 0);
+    const key = `${type.shape.name} ${type.nodes} ${physicals.join()}`;
+    const known = this.blocks.get(key);
+    if (known) return known;
+    const block = { ...type, physicals, tags: new List(Float64Array), corners: new List(Uint32Array) };
+    this.blocks.set(key, block);
+    return block;
+  }
+
+  /** Reads the nodes of the element `tag`. */
+  readElement(block: Block, tag: number): void {
+    const { reader } = this;
+    block.tags.push(tag);
+    for (let at = 0; at < block.nodes; at++) {
+      const node = reader.size();
+      const index = this.indexOf(node);
+      if (index < 0) throw reader.fault(`element ${tag} uses node ${node}, which is not defined before it`);
+      if (at < block.shape.corners) block.corners.push(index);
+    }
+  }
+
+  private indexOf(tag: number): number {
+    return ((tag < this.table.length ? this.table[tag] : this.sparse.get(tag)) ?? 0) - 1;
+  }
+
+  private remember(tag: number, entry: number): void {
+    if (tag < this.table.length) this.table[tag] = entry;
+    else this.sparse.set(tag, entry);
+  }
+}

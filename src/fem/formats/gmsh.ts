@@ -1,0 +1,68 @@
+/** Gmsh meshes, versions 2.2 and 4.1, as text or binary. */
+import type { ByteSource } from '../../io/byte-source.js';
+import { InputError } from '../../io/input-error.js';
+import { buildMesh } from '../mesh/build.js';
+import { cellCount, type Mesh, type MeshSize, nodeCount } from '../mesh/mesh.js';
+import { distinct } from '../mesh/sorting.js';
+import { blocksOf, isFlat, rawMeshOf } from './gmsh-cells.js';
+import type { GmshContent } from './gmsh-content.js';
+import { type GmshFormat, readGmshFile } from './gmsh-file.js';
+
+/** A file up to this size is counted. The size of a larger one is estimated from so much of its beginning. */
+const COUNTED_BYTES = 2 ** 24;
+
+export interface GmshMesh {
+  mesh: Mesh;
+  format: GmshFormat;
+  /** What the file itself lists: its nodes, used or not, and its cells by kind. */
+  listed: { nodes: number; cells: Record<string, number> };
+  /** What a user should know about how the file was taken. */
+  notes: string[];
+}
+
+export async function readGmsh(source: ByteSource): Promise<GmshMesh> {
+  const { format, content } = await readGmshFile(source);
+  const mesh = naming(source, () => buildMesh(rawMeshOf(content)));
+  return { mesh, format, ...accountOf(content, mesh) };
+}
+
+export async function gmshSize(source: ByteSource, limit = COUNTED_BYTES): Promise<MeshSize> {
+  const { content, isWhole } = await readGmshFile(source, limit);
+  if (isWhole) {
+    const raw = naming(source, () => rawMeshOf(content));
+    return {
+      dimension: raw.dimension,
+      nodes: distinct(raw.cells, nodeCount(raw)).length,
+      cells: cellCount(raw),
+    };
+  }
+  // A large mesh has about 2 triangles or 6 tetrahedra a node.
+  const { declaredNodes: nodes, points } = content;
+  if (!isFlat(points.values)) return { dimension: 3, nodes, cells: 6 * nodes };
+  return { dimension: points.length === 3 * nodes ? 2 : undefined, nodes, cells: 2 * nodes };
+}
+
+function naming<T>(source: ByteSource, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${source.name}: ${error.message}`) : error;
+  }
+}
+
+function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 'notes'> {
+  const cells: Record<string, number> = {};
+  const notes = new Set<string>();
+  for (const { shape, nodes, tags } of blocksOf(content)) {
+    if (shape.dimension !== mesh.dimension) continue;
+    const kind = nodes > shape.corners ? `${nodes}-node ${shape.name}` : shape.name;
+    cells[kind] = (cells[kind] ?? 0) + tags.length;
+    if (nodes > shape.corners) notes.add(`only the corners of the mesh's ${kind} are used`);
+    const simplices = mesh.dimension === 3 ? 'tetrahedra' : 'triangles';
+    if (shape.faces) notes.add(`the mesh's ${shape.name} are split into ${simplices}`);
+  }
+  if (content.names.length > 0 && blocksOf(content).every(({ physicals }) => physicals.length === 0)) {
+    notes.add('the mesh names groups, but puts no element in them, as -save_all does in format 2.2');
+  }
+  return { listed: { nodes: content.points.length / 3, cells }, notes: [...notes] };
+}
