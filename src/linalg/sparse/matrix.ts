@@ -1,11 +1,21 @@
 /** A sparse matrix on the device: a pattern, and a value for each of its slots. */
 import type { Device } from '../../compute/device.js';
-import { constant, integers, kernel, type RealArray, reads, reals, writes } from '../../compute/kernel.js';
+import {
+  constant,
+  integers,
+  kernel,
+  type Parameter,
+  type RealArray,
+  reads,
+  reals,
+  struct,
+  writes,
+} from '../../compute/kernel.js';
 import { type ArrayView, type Int, Real, variable } from '../../compute/language/index.js';
 import { type Precision, REAL_TYPE } from '../../compute/program.js';
 import type { Operator, Space, Vector } from '../operator.js';
 import type { HostMatrix } from './host-matrix.js';
-import { fillsPattern, type Layout, Pattern } from './pattern.js';
+import { fillsPattern, type Layout, Pattern, type PatternView, readsPattern } from './pattern.js';
 import { rowKernel } from './row-kernel.js';
 
 /** The places of an item's components, in a vector that holds them side by side. */
@@ -15,6 +25,16 @@ export function placesOf(item: Int, components: number): Int[] {
 
 export function componentsOf(vector: ArrayView<Real>, item: Int, components: number): Real[] {
   return placesOf(item, components).map((place) => vector.at(place));
+}
+
+export function zeroSums(precision: Precision, count: number): Real[] {
+  return Array.from({ length: count }, () => Real.of(precision, 0));
+}
+
+/** Adds aᵢⱼxⱼ to the sum of each component, in the precision of the sums. */
+export function withTerm(sums: Real[], value: Real, x: ArrayView<Real>, column: Int): Real[] {
+  const components = componentsOf(x, column, sums.length);
+  return sums.map((sum, k) => value.to(sum.precision).fma((components[k] as Real).to(sum.precision), sum));
 }
 
 const product = rowKernel({
@@ -29,13 +49,8 @@ const product = rowKernel({
     row: { flops: 0, bytes: components * (result.elementBytes + source.elementBytes) },
     entry: { flops: 2 * components, bytes: values.elementBytes },
   }),
-  zeros: ({ result, components }) => Array.from({ length: components }, () => Real.of(result.precision, 0)),
-  add(sums, { slot, column }, { result: { precision }, values, source, components }) {
-    const value = values.at(slot).to(precision);
-    return componentsOf(source, column, components).map((x, k) =>
-      value.fma(x.to(precision), sums[k] as Real),
-    );
-  },
+  zeros: ({ result, components }) => zeroSums(result.precision, components),
+  add: (sums, { slot, column }, { values, source }) => withTerm(sums, values.at(slot), source, column),
   finish(row, sums, { result, components }) {
     placesOf(row, components).forEach((place, k) => result.set(place, sums[k] as Real));
   },
@@ -124,4 +139,34 @@ export class SparseMatrix implements Operator {
   apply(result: Vector, source: Vector): void {
     product(this.pattern, { result, values: this.values, source, components: this.components });
   }
+
+  /** With its pattern. */
+  free(): void {
+    this.pattern.free();
+    this.values.free();
+  }
 }
+
+/** A matrix as a kernel sees it. */
+export interface MatrixView extends PatternView {
+  values: ArrayView<Real>;
+}
+
+function matrixParameter(
+  values: Parameter<RealArray, ArrayView<Real>>,
+  pattern = readsPattern(),
+): Parameter<SparseMatrix, MatrixView> {
+  const parts = struct({ pattern, values });
+  return {
+    ...parts,
+    declare(matrix) {
+      const views = parts.declare(matrix);
+      return { ...views.pattern, values: views.values };
+    },
+  };
+}
+
+export const readsMatrix = () => matrixParameter(reads(reals()));
+export const writesValues = () => matrixParameter(writes(reals()));
+/** Both its columns and its values. */
+export const fillsMatrix = () => matrixParameter(writes(reals()), fillsPattern());

@@ -17,13 +17,22 @@ import {
   struct,
   writes,
 } from '../../compute/kernel.js';
-import { breakIf, forRange, type Int, loop, select, uint, variable } from '../../compute/language/index.js';
+import {
+  breakIf,
+  forRange,
+  type Int,
+  loop,
+  select,
+  uint,
+  variable,
+  when,
+} from '../../compute/language/index.js';
 import { scanToTotal } from '../../compute/scan.js';
 
 type Indices = DeviceArray<'u32'>;
 
 export interface Layout {
-  /** 1 for CSR, or else the number of rows in a slice. */
+  /** 1 for CSR, or else the number of rows in a slice, a power of two. */
   stride: number;
   /** A power of two, up to the size of a subgroup. */
   threadsPerRow: number;
@@ -151,6 +160,8 @@ export interface PatternView {
   forEachEntry(row: Int, visit: (slot: Int, column: Int) => void): void;
   /** The slot of the row's first entry at or past this column, which is its `end` if there is none. */
   find(row: Int, column: Int): Int;
+  /** Runs `use` if there is such an entry. */
+  withEntry(row: Int, column: Int, use: (slot: Int) => void): void;
 }
 
 function patternParameter(access: typeof reads): Parameter<Pattern, PatternView> {
@@ -165,31 +176,37 @@ function patternParameter(access: typeof reads): Parameter<Pattern, PatternView>
         const [first, end] = spans.load(row) as [Int, Int];
         return { first, end };
       }
+      function length(row: Int) {
+        const { first, end } = span(row);
+        // A stride is a power of two, and a shift costs far less than a division.
+        return end.sub(first).shr(stride.sub(1).popCount());
+      }
+      function find(row: Int, wanted: Int) {
+        const left = variable({ first: span(row).first, count: length(row) });
+        loop(() => {
+          const range = left.get();
+          breakIf(range.count.eq(0));
+          const half = range.count.shr(1);
+          const middle = range.first.add(half.mul(stride));
+          const upper = { first: middle.add(stride), count: range.count.sub(half).sub(1) };
+          left.set(select(column.at(middle).lt(wanted), upper, { first: range.first, count: half }));
+        });
+        return left.get().first;
+      }
       return {
         stride,
         span,
-        length(row) {
-          const { first, end } = span(row);
-          return end.sub(first).div(stride);
-        },
+        length,
         column: (slot) => column.at(slot),
         setColumn: (slot, value) => column.set(slot, value),
         forEachEntry(row, visit) {
           const { first, end } = span(row);
           forRange({ from: first, below: end, step: stride }, (slot) => visit(slot, column.at(slot)));
         },
-        find(row, wanted) {
-          const { first, end } = span(row);
-          const left = variable({ first, count: end.sub(first).div(stride) });
-          loop(() => {
-            const range = left.get();
-            breakIf(range.count.eq(0));
-            const half = range.count.shr(1);
-            const middle = range.first.add(half.mul(stride));
-            const upper = { first: middle.add(stride), count: range.count.sub(half).sub(1) };
-            left.set(select(column.at(middle).lt(wanted), upper, { first: range.first, count: half }));
-          });
-          return left.get().first;
+        find,
+        withEntry(row, wanted, use) {
+          const slot = find(row, wanted);
+          when(slot.lt(span(row).end), () => when(column.at(slot).eq(wanted), () => use(slot)));
         },
       };
     },

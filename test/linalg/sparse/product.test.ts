@@ -1,0 +1,96 @@
+import { expect, it } from 'vitest';
+import { firstZeroDiagonal } from '../../../src/linalg/sparse/diagonal.js';
+import type { HostMatrix } from '../../../src/linalg/sparse/host-matrix.js';
+import { SparseMatrix } from '../../../src/linalg/sparse/matrix.js';
+import { matrixProduct, multiplyInto } from '../../../src/linalg/sparse/product.js';
+import { Transposition } from '../../../src/linalg/sparse/transposition.js';
+import { setScaled } from '../../../src/linalg/vectors.js';
+import { onEachBackend } from '../../support/devices.js';
+import { alsoCompileForCuda } from '../../support/nvcc.js';
+import { hostMatrix } from '../../support/sparse.js';
+
+/** Rows of 0 to 6 small whole numbers, so that every sum is exact, and one row that is full. */
+function ragged(rows: number, columns: number): HostMatrix {
+  const entriesOf = (row: number) =>
+    Array.from({ length: row === 5 ? columns : row % 7 }, (_, k) => [
+      (11 * row + 17 * k) % columns,
+      ((row + k) % 9) - 4,
+    ]);
+  return hostMatrix(
+    Array.from({ length: rows }, (_, row) => entriesOf(row)),
+    columns,
+  );
+}
+
+function entriesOf({ rowStart, column, values }: HostMatrix, row: number): [number, number][] {
+  return Array.from(column.subarray(rowStart[row], rowStart[row + 1]), (j, k) => [
+    j,
+    values[rowStart[row] + k],
+  ]);
+}
+
+function plainProduct(A: HostMatrix, B: HostMatrix, factor = 1): HostMatrix {
+  const rows = Array.from({ length: A.rows }, () => new Map<number, number>());
+  for (const [i, row] of rows.entries()) {
+    for (const [k, a] of entriesOf(A, i)) {
+      for (const [j, b] of entriesOf(B, k)) row.set(j, (row.get(j) ?? 0) + factor * a * b);
+    }
+  }
+  return hostMatrix(rows, B.columns);
+}
+
+function plainTranspose(A: HostMatrix, factor = 1): HostMatrix {
+  const rows = Array.from({ length: A.columns }, () => []);
+  for (let i = 0; i < A.rows; i++) for (const [j, a] of entriesOf(A, i)) rows[j].push([i, factor * a]);
+  return hostMatrix(rows, A.rows);
+}
+
+/** The full row of the left one is longer than any back end has cursors for. */
+const [left, right] = [ragged(70, 4201), ragged(4201, 53)];
+const layouts = [
+  { stride: 1, threadsPerRow: 1 },
+  { stride: 32, threadsPerRow: 1 },
+];
+
+await onEachBackend('operations on sparse matrices', (device, name) => {
+  it.each(layouts)('multiplies two with stride $stride, and again with new values', async (layout) => {
+    const A = await SparseMatrix.upload(device, left, { layout, precision: 'single' });
+    const B = await SparseMatrix.upload(device, right, { layout, precision: 'single' });
+    const C = await matrixProduct(A, B, { layout, precision: 'single' });
+    expect(await C.download()).toEqual(plainProduct(left, right));
+
+    const tripled = SparseMatrix.zeros(A.pattern, 'single');
+    setScaled(tripled.values, 3, A.values);
+    multiplyInto(C, tripled, B);
+    expect(await C.download()).toEqual(plainProduct(left, right, 3));
+  });
+
+  it.each(layouts)('transposes one with stride $stride, and follows its values', async (layout) => {
+    const A = await SparseMatrix.upload(device, left, { layout, precision: 'single' });
+    const transposition = await Transposition.of(A);
+    expect(await transposition.matrix.download()).toEqual(plainTranspose(left));
+
+    A.values.write((await A.values.read()).map((value) => 3 * value));
+    transposition.refresh();
+    expect(await transposition.matrix.download()).toEqual(plainTranspose(left, 3));
+  });
+
+  it('bears a matrix with no entries', async () => {
+    const nothing = hostMatrix([[], [], []]);
+    const A = await SparseMatrix.upload(device, nothing, { precision: 'single' });
+    expect(await (await matrixProduct(A, A, { precision: 'single' })).download()).toEqual(nothing);
+    expect(await (await Transposition.of(A)).matrix.download()).toEqual(nothing);
+  });
+
+  it('finds the first diagonal entry that is zero or missing', async () => {
+    const firstZero = async (...rows: Record<number, number>[]) => {
+      const host = hostMatrix(rows.map((row) => Object.entries(row).map(([j, a]) => [Number(j), a])));
+      return firstZeroDiagonal(await SparseMatrix.upload(device, host, { precision: 'single' }));
+    };
+    expect(await firstZero({ 0: 1 }, { 0: 1, 1: -2 })).toBeUndefined();
+    expect(await firstZero({ 0: 1 }, { 1: 0 }, { 2: 0 })).toBe(1);
+    expect(await firstZero({ 0: 1 }, { 0: 1 }, { 1: 1, 2: 1 })).toBe(1);
+  });
+
+  if (name === 'cpu') alsoCompileForCuda(device);
+});
