@@ -1,0 +1,76 @@
+/**
+ * One step down the hierarchy: a prolongator P, the restriction R = Pᵀ, and the Galerkin operator R(AP).
+ *
+ * The Galerkin products are in double whatever the precision of the cycle. The smallest eigenvalues of a coarse operator
+ * are what is left of sums over millions of fine entries, and in single precision they would be lost in the rounding.
+ */
+import type { Precision } from '../../compute/program.js';
+import type { SparseMatrix } from '../sparse/matrix.js';
+import { matrixProduct, multiplyInto } from '../sparse/product.js';
+import { Transposition } from '../sparse/transposition.js';
+import { tentativeProlongator } from './aggregates.js';
+import { filteredJacobiStep } from './strength.js';
+
+/** With more aggregates than this for each row, another level costs more than it gains. */
+const STALLED = 0.75;
+/** For a matrix whose rows are only ever gathered. */
+const CSR = { stride: 1, threadsPerRow: 1 };
+
+export interface CoarseningOptions {
+  /** `plain` leaves it unsmoothed, which keeps an M-matrix one. That suits upwinded convection. */
+  prolongator: 'smoothed' | 'plain';
+  /** A connection is strong from this fraction of its row's strongest. */
+  threshold: number;
+  /** Of the matrices and vectors in the cycle. */
+  precision: Precision;
+  /** Runs each part of the set-up, for example in a phase of its own. */
+  part: <T>(name: string, work: () => Promise<T>) => Promise<T>;
+}
+
+async function prolongatorFor(
+  A: SparseMatrix,
+  options: CoarseningOptions,
+): Promise<SparseMatrix | undefined> {
+  const { prolongator, threshold, precision, part } = options;
+  const J = await part('strength', () => filteredJacobiStep(A, threshold, precision));
+  const T = await part('aggregates', () => tentativeProlongator(J));
+  const { rows, columns } = T.pattern;
+
+  let P: SparseMatrix | undefined;
+  if (columns > 0 && columns <= STALLED * rows) {
+    P = prolongator === 'plain' ? T : await part('prolongator', () => matrixProduct(J, T, { precision }));
+  }
+  J.free();
+  if (P !== T) T.free();
+  return P;
+}
+
+export class Coarsening {
+  private constructor(
+    private readonly A: SparseMatrix,
+    readonly P: SparseMatrix,
+    readonly R: SparseMatrix,
+    private readonly AP: SparseMatrix,
+    readonly coarse: SparseMatrix,
+  ) {}
+
+  /** There is none if the coarsening stalls, or if the smoother leaves nothing to do. */
+  static async of(A: SparseMatrix, options: CoarseningOptions): Promise<Coarsening | undefined> {
+    const { part } = options;
+    const P = await prolongatorFor(A, options);
+    if (!P) return undefined;
+    const R = await part('restriction', async () => (await Transposition.of(P)).detach());
+    const AP = await part('product AP', () => matrixProduct(A, P, { precision: 'double', layout: CSR }));
+    const coarse = await part('product R(AP)', () => matrixProduct(R, AP, { precision: 'double' }));
+    return new Coarsening(A, P, R, AP, coarse);
+  }
+
+  refresh(): void {
+    multiplyInto(this.AP, this.A, this.P);
+    multiplyInto(this.coarse, this.R, this.AP);
+  }
+
+  free(): void {
+    for (const matrix of [this.P, this.R, this.AP, this.coarse]) matrix.free();
+  }
+}

@@ -1,0 +1,272 @@
+import { describe, expect, it, vi } from 'vitest';
+import { fileSource } from '../../../src/io/byte-source.js';
+import { amg } from '../../../src/linalg/amg/amg.js';
+import { amgBytes } from '../../../src/linalg/amg/memory.js';
+import { cg } from '../../../src/linalg/cg.js';
+import { readMatrixMarket } from '../../../src/linalg/formats/matrix-market.js';
+import type { HostMatrix } from '../../../src/linalg/sparse/host-matrix.js';
+import { SparseMatrix } from '../../../src/linalg/sparse/matrix.js';
+import { denseSolve } from '../../support/dense.js';
+import { largestDifference, onEachBackend } from '../../support/devices.js';
+import { finiteVolumes, tetrahedra } from '../../support/diffusion.js';
+import { denseOf, sparseOf } from '../../support/matrix-files.js';
+import { alsoCompileForCuda } from '../../support/nvcc.js';
+import { hasReferenceData, referenceFile } from '../../support/reference-data.js';
+import { seededNormals } from '../../support/seeded-normals.js';
+import { hostMatrix, hostProduct } from '../../support/sparse.js';
+
+const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
+const norm = (a) => Math.sqrt(dot(a, a));
+const minus = (a, b) => Array.from(a, (value: number, index) => value - b[index]);
+const noise = (length: number, seed = 1) => Array.from({ length }, seededNormals(seed));
+const times = (factor: number, A: HostMatrix) => ({ ...A, values: A.values.map((value) => factor * value) });
+
+function sideBySide(parts: HostMatrix[]): HostMatrix {
+  const rows = [];
+  for (const { rowStart, column, values } of parts) {
+    const offset = rows.length;
+    for (const [row, end] of rowStart.subarray(1).entries()) {
+      const first = rowStart[row];
+      rows.push(Array.from(column.subarray(first, end), (j, k) => [offset + j, values[first + k]]));
+    }
+  }
+  return hostMatrix(rows);
+}
+
+const poisson = finiteVolumes([11, 12, 13]);
+const swirl = finiteVolumes([40, 40], { wind: ([x, y]) => [5 * (y - 19.5), 5 * (19.5 - x)] });
+
+function toolsOn(device) {
+  const upload = (host: HostMatrix, options?) => SparseMatrix.upload(device, host, options);
+
+  async function applied(M, source: number[], type = 'f64'): Promise<number[]> {
+    const result = device.array(type, source.length);
+    M.apply(result, device.array(type, source.length).write(source));
+    return [...(await result.read())];
+  }
+
+  /** By CG to 1e-8, which the host confirms. The default b is in the range of a singular matrix too. */
+  async function solved(host: HostMatrix, options = {}, b = hostProduct(host, noise(host.rows))) {
+    const A = await upload(host);
+    const preconditioner = await amg(A, options);
+    const x = device.array('f64', host.rows);
+    const inverse = cg({ precision: 'double', preconditioner })(A);
+    const goal = { tolerance: 1e-8, maxIterations: 1000 };
+    const { iterations } = await inverse.solve(x, device.array('f64', host.rows).write(b), goal);
+    const solution = await x.read();
+    expect(norm(minus(b, hostProduct(host, solution))) / norm(b)).toBeLessThan(2e-8);
+    return { iterations, solution, ...preconditioner.summary };
+  }
+
+  return { upload, applied, solved };
+}
+
+/** A smooth right-hand side that sums to zero. */
+const ramp = (length: number) => Array.from({ length }, (_, row) => row / (length - 1) - 0.5);
+
+await onEachBackend('AMG', (device, name) => {
+  const { upload, applied } = toolsOn(device);
+
+  it('contracts the error of a Neumann problem, with a symmetric cycle that a refresh leaves alone', async () => {
+    const host = finiteVolumes([13, 14, 15], { neumann: true });
+    const M = await amg(await upload(host));
+    expect(M.summary.levels).toHaveLength(3);
+    const b = ramp(host.rows);
+    let x = b.map(() => 0);
+    for (let cycle = 0; cycle < 12; cycle++) x = minus(x, await applied(M, minus(hostProduct(host, x), b)));
+    expect(norm(minus(b, hostProduct(host, x))) / norm(b)).toBeLessThan(1e-3);
+
+    const [Mb, Mx] = [await applied(M, b), await applied(M, x)];
+    expect(dot(x, Mb) / dot(Mx, b)).toBeCloseTo(1, 4);
+    device.record(() => M.refresh()).replay();
+    expect(await applied(M, b)).toEqual(Mb);
+  });
+
+  if (name === 'cpu') alsoCompileForCuda(device);
+});
+
+await onEachBackend(
+  'AMG in depth',
+  (device) => {
+    const { upload, applied, solved } = toolsOn(device);
+    const jitter = seededNormals(2);
+    const shaken = (x: number) => x + 0.2 * Math.tanh(jitter());
+    const graded = (x: number) => Math.tanh(2.5 * (x / 9.5 - 1));
+
+    describe('with CG', () => {
+      // The most iterations are those that the literature gives for smoothed aggregation.
+      it.each([
+        ['7 points, 12³', () => finiteVolumes([12, 12, 12])],
+        ['7 points, 36³', () => finiteVolumes([36, 36, 36])],
+        ['a chain', () => finiteVolumes([2000])],
+        [
+          'jumps of 10⁴',
+          () => finiteVolumes([20, 20, 20], { conductivity: ([x, y]) => ((x ^ y) & 4 ? 1e4 : 1) }),
+        ],
+        ['P1 with stored zeros in its Dirichlet rows', () => tetrahedra(20)],
+        ['P1 with positive couplings', () => tetrahedra(20, { place: (point) => point.map(shaken) })],
+        ['P1 on 50:1 layers', () => tetrahedra(20, { place: ([x, y, z]) => [x, y, z / 50] })],
+        [
+          'graded P1, pure Neumann',
+          () => tetrahedra(20, { place: (p) => p.map(graded), fixed: () => false }),
+        ],
+      ])('takes few iterations on %s', async (_, make) => {
+        const host = make();
+        const { iterations, operatorComplexity, levels } = await solved(host, {}, ramp(host.rows));
+        expect(iterations).toBeLessThanOrEqual(26);
+        expect(operatorComplexity).toBeLessThan(2);
+        expect(levels.at(-1).rows).toBeLessThanOrEqual(100);
+      });
+
+      it.each([1e12, 1e-20, 1e40])('is not troubled by entries of %d', async (factor) => {
+        expect((await solved(times(factor, poisson))).iterations).toBe((await solved(poisson)).iterations);
+      });
+
+      it('bears floating parts, also those that become a single row', async () => {
+        const parts = [[20, 20], [2], [3, 2], [9, 9, 9], [2, 2, 2]].map((extents) =>
+          times(Math.PI, finiteVolumes(extents, { neumann: true })),
+        );
+        expect((await solved(sideBySide([...parts, poisson, finiteVolumes([1])]))).iterations).toBeLessThan(
+          20,
+        );
+      });
+
+      it('only smooths where there is nothing to coarsen', async () => {
+        const { values, ...pattern } = finiteVolumes([30, 30]);
+        const mass = { ...pattern, values: values.map((value) => (value < 0 ? 0.5 : value)) };
+        const { iterations, levels } = await solved(mass);
+        expect(levels).toHaveLength(1);
+        expect(iterations).toBeLessThan(10);
+      });
+
+      it.skipIf(!hasReferenceData).each([
+        ['ani4', 31450.1068],
+        ['bcsstk13', 0.005755180271],
+      ])('solves %s', async (file, expected) => {
+        const { matrix } = await readMatrixMarket(await fileSource(referenceFile(`matrices/${file}.mtx`)));
+        const { solution } = await solved(matrix, {}, new Array(matrix.rows).fill(1));
+        expect(norm(solution) / expected).toBeCloseTo(1, 6);
+      });
+    });
+
+    it('stops where the coarsening stalls', async () => {
+      // All depend on a row that has no strong connection of its own, so each becomes an aggregate.
+      const rows = Array.from({ length: 200 }, (_, row) =>
+        row === 0
+          ? [[0, 1]]
+          : [
+              [row, 1],
+              [Math.min(row - 1, 1), -0.9],
+            ],
+      );
+      const M = await amg(await upload(hostMatrix(rows)));
+      expect(M.summary.levels).toHaveLength(1);
+    });
+
+    it.each([1, 2, 7])('inverts a nonsymmetric matrix on %i² rows', async (side) => {
+      const host = finiteVolumes([side, side], { wind: ([x]) => [3, -x] });
+      const b = noise(host.rows);
+      const x = await applied(await amg(await upload(host)), b);
+      expect(largestDifference(x, denseSolve(denseOf(host), b))).toBeLessThan(1e-6);
+    });
+
+    it('changes sign with the matrix', async () => {
+      const b = noise(poisson.rows);
+      const negative = await applied(await amg(await upload(times(-1, poisson))), b);
+      expect(negative.map((value) => -value)).toEqual(await applied(await amg(await upload(poisson)), b));
+    });
+
+    it('converges by itself on upwinded convection with a plain prolongator', async () => {
+      const M = await amg(await upload(swirl), { prolongator: 'plain' });
+      const exact = noise(swirl.rows).map((value) => 1 + value);
+      let error = exact;
+      for (let cycle = 0; cycle < 100; cycle++)
+        error = minus(error, await applied(M, hostProduct(swirl, error)));
+      expect(norm(error) / norm(exact)).toBeLessThan(0.01);
+    });
+
+    it('keeps an exact adjoint in double, through a refresh', async () => {
+      const A = await upload(swirl);
+      const M = await amg(A, { prolongator: 'plain', precision: 'double', adjoint: true, sweeps: 3 });
+      A.values.write(
+        await upload(finiteVolumes([40, 40], { wind: () => [2, 1] })).then((B) => B.values.read()),
+      );
+      M.refresh();
+      const [u, v] = [noise(swirl.rows, 1), noise(swirl.rows, 2)];
+      const forward = dot(u, await applied(M, v));
+      expect(dot(await applied(M.adjoint, u), v) / forward).toBeCloseTo(1, 11);
+      expect(dot(await applied(M, u), v) / forward).not.toBeCloseTo(1, 2);
+    });
+
+    it('refreshes from the present values alone', async () => {
+      const A = await upload(poisson);
+      const M = await amg(A);
+      const b = noise(poisson.rows);
+      const before = await applied(M, b);
+      const appliedWith = (values: Float64Array) => {
+        A.values.write(values);
+        M.refresh();
+        return applied(M, b);
+      };
+      expect(await appliedWith(times(8, poisson).values)).toEqual(before.map((value) => value / 8));
+      await appliedWith(poisson.values.map(() => NaN));
+      expect(await appliedWith(poisson.values)).toEqual(before);
+    });
+
+    it('treats three components at once, in single precision, as it does each alone', async () => {
+      const A = await upload(swirl);
+      const options = { prolongator: 'plain' } as const;
+      const [alone, together] = [
+        await amg(A, options),
+        await amg(new SparseMatrix(A.pattern, A.values, 3), options),
+      ];
+      const b = noise(3 * swirl.rows);
+      const x = await applied(together, b, 'f32');
+      for (const component of [0, 1, 2]) {
+        const part = (vector: number[]) => vector.filter((_, place) => place % 3 === component);
+        expect(part(x)).toEqual(await applied(alone, part(b), 'f32'));
+      }
+    });
+
+    it('names the row of a zero diagonal, and refuses a matrix that is not square', async () => {
+      const saddle = sparseOf([
+        [2, 0, 1],
+        [0, 2, 1],
+        [1, 1, 0],
+      ]);
+      await expect(amg(await upload(saddle))).rejects.toThrow(/diagonal of row 3;/);
+      await expect(amg(await upload(sparseOf([[1, 2]])))).rejects.toThrow(/square matrix.* 1 by 2/);
+    });
+
+    it.each([{}, { prolongator: 'plain', adjoint: true }])(
+      'takes the memory estimated for %o, and gives it back',
+      async (options) => {
+        const A = await upload(finiteVolumes([24, 24, 24]));
+        (await amg(A, options)).free();
+        const { backend } = device;
+        const [allocate, free] = [backend.allocate.bind(backend), backend.free.bind(backend)];
+        const held = new Map<unknown, number>();
+        let peak = 0;
+        const spies = [
+          vi.spyOn(backend, 'allocate').mockImplementation((bytes) => {
+            const memory = allocate(bytes);
+            peak = Math.max(
+              peak,
+              [...held.set(memory, bytes).values()].reduce((a, b) => a + b),
+            );
+            return memory;
+          }),
+          vi.spyOn(backend, 'free').mockImplementation((memory) => held.delete(memory) && free(memory)),
+        ];
+        (await amg(A, options)).free();
+        for (const spy of spies) spy.mockRestore();
+
+        expect(held.size).toBe(0);
+        const share = peak / amgBytes({ rows: A.pattern.rows, entries: A.pattern.size.entries }, options);
+        expect(share).toBeGreaterThan(0.5);
+        expect(share).toBeLessThan(1);
+      },
+    );
+  },
+  ['cpu'],
+);
