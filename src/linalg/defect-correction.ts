@@ -8,7 +8,7 @@
  */
 import { type Operator, type Vector, vectorIn } from './operator.js';
 import type { Goal, Report, Solver, Stop } from './solver.js';
-import { axpby, norm2, setScaled } from './vectors.js';
+import { axpby, norm2, setResidual, setScaled } from './vectors.js';
 
 /** The most by which one round is asked to reduce the residual. The inner recursion drifts beyond that. */
 const BEST_REDUCTION = { single: 5e-4, double: 1e-15 };
@@ -67,8 +67,7 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
         if (diverged) continue;
 
         axpby(rNorm, correction, 1, x);
-        A.apply(r, x);
-        axpby(1, b, -1, r);
+        setResidual(r, A, x, b);
         const nextNorm = Math.sqrt(await norm2(r));
         const trueReduction = nextNorm / rNorm;
         residual = nextNorm / bNorm;

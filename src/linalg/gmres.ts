@@ -15,7 +15,7 @@ import { type Operator, requireReal, type Vector, vectorIn } from './operator.js
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
 import { paceFor, Progress } from './progress.js';
 import { type Goal, type MethodOptions, nothingToSolve, type Report, type Solver } from './solver.js';
-import { axpby, norm2, packetCost } from './vectors.js';
+import { norm2, packetCost, setResidual } from './vectors.js';
 
 export interface GmresOptions extends MethodOptions {
   /** The iterations in a cycle. */
@@ -73,7 +73,8 @@ class Gmres {
   async solve(x: Vector, b: Vector, goal: Goal): Promise<Report> {
     const { A, progress } = this;
     const { restart } = this.options;
-    const [r] = this.pair;
+    const [r, w] = this.pair;
+    if (progress.isSpoilt) for (const vector of [w, this.preconditioning?.z]) vector?.clear();
     x.clear();
     r.copyFrom(b);
     const b2 = await norm2(b);
@@ -91,8 +92,7 @@ class Gmres {
         return { ...report, stop: 'stagnation', cause: `a cycle of ${restart} iterations gained nothing` };
       }
       before = report.residual;
-      A.apply(r, x);
-      axpby(1, b, -1, r);
+      setResidual(r, A, x, b);
     }
   }
 

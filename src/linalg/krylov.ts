@@ -9,7 +9,7 @@ import { axpby, norm2 } from './vectors.js';
 /** Every method has the solution x and its residual r. */
 type Common = 'x' | 'r';
 
-export interface KrylovMethod<V extends string, A extends Operator = Operator> {
+export interface KrylovMethod<V extends string> {
   vectors: readonly (V | Common)[];
   /** They start as zero. */
   scalars: readonly string[];
@@ -23,22 +23,21 @@ export interface KrylovMethod<V extends string, A extends Operator = Operator> {
   begin?: Sweep<V | Common>;
   /** The number of different iterations, which take turns. `phase` counts through them. */
   period?: number;
-  iterate(operator: A, workspace: Workspace<V | Common>, phase: number): void;
+  iterate(operator: Operator, workspace: Workspace<V | Common>, phase: number): void;
 }
 
-export function krylov<V extends string, A extends Operator = Operator>(
-  method: KrylovMethod<V, A>,
+export function krylov<V extends string>(
+  method: KrylovMethod<V>,
   { precision, preconditioner }: MethodOptions,
-): Solver<A> {
+): Solver {
   const { period = 1, zeros = [], scaledOnResuming } = method;
 
   return (operator) => {
     const { space } = operator;
     const { device } = space;
-    const temporaries = method.vectors
-      .filter((name) => name !== 'x')
-      .map((name) => [name, vectorIn(space, precision)]);
-    const vectors = Object.fromEntries(temporaries) as Record<V | Common, Vector>;
+    const temporaries = method.vectors.filter((name) => name !== 'x');
+    const entries = temporaries.map((name) => [name, vectorIn(space, precision)]);
+    const vectors = Object.fromEntries(entries) as Record<V | Common, Vector>;
     const scalars = device.array('f64', 2 * method.scalars.length);
     const progress = new Progress(device, precision, paceFor(device, preconditioner !== undefined));
     const workspace = { space, vectors, scalars, progress: progress.array };
@@ -68,8 +67,8 @@ export function krylov<V extends string, A extends Operator = Operator>(
     return {
       precision,
       solve(x, b, goal) {
+        for (const name of progress.isSpoilt ? temporaries : zeros) vectors[name].clear();
         for (const name of method.copiesOfB) vectors[name].copyFrom(b);
-        for (const name of zeros) vectors[name].clear();
         scalars.clear();
         return iterateToGoal(x, b, goal);
       },

@@ -36,3 +36,31 @@ export function scratchIn(space: Space): (like: Vector) => Vector {
   const vectors = { single: vectorIn(space, 'single'), double: vectorIn(space, 'double') };
   return (like) => vectors[like.precision];
 }
+
+/** What a wrapper makes of an operator: it has an adjoint if that has one. */
+export type Wrapped<A extends Operator> = A extends AdjointableOperator ? AdjointableOperator : Operator;
+
+function adjointOf(operator: Operator): Operator {
+  if (!('adjoint' in operator))
+    throw new TypeError('a method needs the adjoint of an operator that has none');
+  return operator.adjoint as Operator;
+}
+
+/**
+ * Builds an operator whose adjoint has the same formula in the adjoints of its parts. `side` gives a part, or its
+ * adjoint. An adjoint may allocate when it is first asked for, so ask only where it is needed, and not while recording.
+ */
+export function withAdjointOf<A extends Operator>(
+  { space }: A,
+  formula: (side: (part: Operator) => Operator) => Operator['apply'],
+): Wrapped<A> {
+  let adjoint: Operator | undefined;
+  const wrapped: AdjointableOperator = {
+    space,
+    apply: formula((part) => part),
+    get adjoint() {
+      return (adjoint ??= { space, apply: formula(adjointOf) });
+    },
+  };
+  return wrapped as Wrapped<A>;
+}

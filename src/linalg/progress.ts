@@ -96,13 +96,18 @@ export class Progress {
       while (history.length < iterations)
         history.push(Math.sqrt((ring[history.length % LARGEST_BATCH] as number) / this.b2));
 
-      if (status === STATUS.converged && Number.isFinite(this.residual)) return this.report('converged');
+      if (status === STATUS.converged && !this.isSpoilt) return this.report('converged');
       const breakdown = BREAKDOWN_NAMES[status - STATUS.brokeDown];
       if (breakdown) return { ...this.report('breakdown'), cause: BREAKDOWNS[breakdown] };
-      if (!Number.isFinite(this.residual))
+      if (this.isSpoilt)
         return { ...this.report('breakdown'), cause: 'a number overflowed or was not finite' };
     }
     return this.report('iteration limit');
+  }
+
+  /** Whether the last solve may have left NaN in the padding of its vectors, which no operator overwrites. */
+  get isSpoilt(): boolean {
+    return !Number.isFinite(this.residual);
   }
 
   private get residual(): number {

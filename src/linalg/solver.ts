@@ -8,7 +8,7 @@ export interface Goal {
   maxIterations: number;
 }
 
-export type Stop = 'converged' | 'iteration limit' | 'stagnation' | 'breakdown';
+export type Stop = 'converged' | 'iteration limit' | 'stagnation' | 'breakdown' | 'inconsistent';
 
 export interface Report {
   stop: Stop;
@@ -50,6 +50,8 @@ const EXPLANATIONS: Record<Exclude<Stop, 'converged'>, string> = {
   stagnation: 'the residual stopped falling; try a looser tolerance, or a solver in double precision',
   breakdown:
     'the method broke down or diverged; try another method or double precision, unless the matrix is singular',
+  inconsistent:
+    'there is no solution: the matrix takes constants to zero, and the right-hand side is not in its range; for a symmetric matrix its entries must sum to zero',
 };
 
 /** Solves, and throws unless the goal was met. */

@@ -4,9 +4,9 @@
 const SHORT_RECURRENCES = {
   cg: [3, 4],
   bicgstab: [5, 7],
-  bicg: [8, 8],
+  bicg: [6, 6],
   bicgstab2: [10, 10],
-  qmr: [10, 10],
+  qmr: [8, 8],
   tfqmr: [8, 8],
 } as const;
 
@@ -24,3 +24,11 @@ export function vectorsHeldBy(
 
 /** One is in double, and two are in the precision of the inner method. */
 export const DEFECT_CORRECTION_VECTORS = 3;
+
+/** Those of `defectCorrection`, one more in double, and one more in the precision of the inner method. */
+export const NULL_SPACE_VECTORS = DEFECT_CORRECTION_VECTORS + 2;
+
+/** In double: what `deflated` keeps, and the most that it holds while it looks for its modes. */
+export function deflationVectors(count: number): { kept: number; peak: number } {
+  return { kept: count + 3, peak: 2 * count + 2 + SHORT_RECURRENCES.bicgstab2[0] };
+}

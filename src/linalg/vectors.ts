@@ -1,8 +1,9 @@
 /** Operations on whole vectors, with factors that the host knows. Precisions may be mixed. */
-import { kernel, reads, real, reals, writes } from '../compute/kernel.js';
+import { kernel, optional, reads, real, reals, writes } from '../compute/kernel.js';
 import type { Real } from '../compute/language/index.js';
+import { randomStream } from '../compute/random.js';
 import { reduction } from '../compute/reduce.js';
-import type { Vector } from './operator.js';
+import type { AdjointableOperator, Operator, Space, Vector } from './operator.js';
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
 
 const packets = reals(PACKET_REALS);
@@ -58,4 +59,30 @@ const combine = kernel({
 /** y = a x + b y */
 export function axpby(a: number, x: Vector, b: number, y: Vector): void {
   y.device.launch(combine, packetsIn(y), { a, x, b, y });
+}
+
+export function multipleOfIdentity(space: Space, factor: number): AdjointableOperator {
+  const operator = { space, apply: (result: Vector, source: Vector) => setScaled(result, factor, source) };
+  return { ...operator, adjoint: operator };
+}
+
+const fillRandomly = kernel({
+  name: 'fillRandomly',
+  parameters: { x: writes(reals()), like: optional(reads(reals())), random: randomStream() },
+  cost: ({ x }) => ({ flops: 0, bytes: x.elementBytes }),
+  body(item, { x, like, random }) {
+    const key = like?.at(item).bits().shr(8) ?? item;
+    x.set(item, random.uniformPair(key, 0)[0].sub(0.5).to(x.precision));
+  },
+});
+
+/** Entries between −½ and ½, fixed by `seed`. They are equal wherever those of `like` round to the same 16 bits. */
+export function setRandom(x: Vector, seed: number, like?: Vector): void {
+  x.device.launch(fillRandomly, x.length, { x, like, random: { seed, step: 0, purpose: 0 } });
+}
+
+/** r = b − Ax */
+export function setResidual(r: Vector, A: Operator, x: Vector, b: Vector): void {
+  A.apply(r, x);
+  axpby(1, b, -1, r);
 }

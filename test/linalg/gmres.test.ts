@@ -80,6 +80,13 @@ await onEachBackend('GMRES', (device) => {
     expect(relativeError(split.x, [...whole.x])).toBeLessThan(1e-13);
   });
 
+  it('refuses complex vectors', () => {
+    const space = { device, length: 4, numbers: 'complex' };
+    expect(() => gmres({ precision: 'double', restart: 5 })({ space })).toThrow(
+      'GMRES takes only real vectors',
+    );
+  });
+
   it('stagnates on a cyclic shift unless the cycle is long enough', async () => {
     const shift = squareMatrix(6, (i, j) => (i === (j + 1) % 6 ? 1 : 0));
     const b = [1, 0, 0, 0, 0, 0];

@@ -1,14 +1,14 @@
 /** The solvers on real matrices, which the lattice does not exercise, against Gaussian elimination. */
 import { expect, it } from 'vitest';
-import { kernel, reads, reals, writes } from '../../src/compute/kernel.js';
-import { forRange, Real, variable } from '../../src/compute/language/index.js';
 import { bicgstab } from '../../src/linalg/bicgstab.js';
 import { cg } from '../../src/linalg/cg.js';
 import { defectCorrection } from '../../src/linalg/defect-correction.js';
 import { factorByFactor, normalOperator, throughNormalEquations } from '../../src/linalg/normal-equations.js';
 import { solveOrFail } from '../../src/linalg/solver.js';
+import { denseSolve } from '../support/dense.js';
 import { largestDifference, onEachBackend } from '../support/devices.js';
 import { seededNormals } from '../support/seeded-normals.js';
+import { denseOperator, roughInverse, solveWith } from './systems.js';
 
 /** Not a multiple of the four reals that a thread handles. */
 const SIZE = 37;
@@ -22,45 +22,15 @@ const GENERAL = matrixOf((i, j) => (i === j ? 1 : 0) + (0.6 * normal()) / Math.s
 const LAPLACIAN = matrixOf((i, j) => [2.05, -1][Math.abs(i - j)] ?? 0);
 const GRAM = matrixOf((i, j) => indices.reduce((sum, k) => sum + GENERAL[i][k] * GENERAL[j][k], 0));
 
-function eliminate(matrix: number[][], rhs: number[]): number[] {
-  let rows = matrix.map((row, i) => [...row, rhs[i]]);
-  for (const pivot of indices) {
-    const lead = rows[pivot].map((value) => value / rows[pivot][pivot]);
-    rows = rows.map((row, i) => (i === pivot ? lead : row.map((value, j) => value - row[pivot] * lead[j])));
-  }
-  return rows.map((row) => row[SIZE]);
-}
-
-const multiply = kernel({
-  name: 'denseProduct',
-  parameters: { result: writes(reals()), entries: reads(reals()), source: reads(reals()) },
-  cost: () => ({ flops: 2 * SIZE, bytes: 8 * SIZE }),
-  body(row, { result, entries, source }) {
-    const sum = variable(Real.of(result.precision, 0));
-    forRange({ below: SIZE }, (column) => {
-      const entry = entries.at(row.mul(SIZE).add(column)).to(result.precision);
-      sum.update((value) => entry.fma(source.at(column), value));
-    });
-    result.set(row, sum.get());
-  },
-});
-
 const mixed = (method) => defectCorrection({ inner: method({ precision: 'single' }) });
 
 await onEachBackend('the solvers', (device) => {
-  const space = { device, length: SIZE, numbers: 'real' };
   const goal = { tolerance: 1e-12, maxIterations: 500 };
 
-  function dense(matrix: number[][]) {
-    const entries = device.array('f64', SIZE * SIZE).write(matrix.flat());
-    return { space, apply: (result, source) => device.launch(multiply, SIZE, { result, entries, source }) };
-  }
+  const dense = (matrix: number[][]) => denseOperator(device, matrix);
 
   async function solve(solver, matrix, { rhs = RHS, wrap = (A) => A, ...changes } = {}) {
-    const A = { ...dense(matrix), adjoint: dense(matrixOf((i, j) => matrix[j][i])) };
-    const [x, b] = [device.array('f64', SIZE).write(RHS), device.array('f64', SIZE).write(rhs)];
-    const report = await solver(wrap(A)).solve(x, b, { ...goal, ...changes });
-    return { ...report, x: await x.read() };
+    return solveWith(device, solver(wrap(dense(matrix))), rhs, { ...goal, ...changes });
   }
 
   it.each([
@@ -73,12 +43,12 @@ await onEachBackend('the solvers', (device) => {
     const { stop, residual, x } = await solve(solver, matrix);
     expect(stop).toBe('converged');
     expect(residual).toBeLessThanOrEqual(goal.tolerance);
-    expect(largestDifference(x, eliminate(matrix, RHS))).toBeLessThan(1e-10);
+    expect(largestDifference(x, denseSolve(matrix, RHS))).toBeLessThan(1e-10);
   });
 
   it('inverts AA† factor by factor', async () => {
     const { x } = await solve(factorByFactor(mixed(bicgstab)), GENERAL, { wrap: normalOperator });
-    expect(largestDifference(x, eliminate(GRAM, RHS))).toBeLessThan(1e-9);
+    expect(largestDifference(x, denseSolve(GRAM, RHS))).toBeLessThan(1e-9);
   });
 
   it.each([1, 3])('stop after exactly as many iterations as there are eigenvalues: %i', async (count) => {
@@ -96,7 +66,7 @@ await onEachBackend('the solvers', (device) => {
     expect(
       largestDifference(
         tiny.x.map((value) => value * 1e5),
-        eliminate(LAPLACIAN, RHS),
+        denseSolve(LAPLACIAN, RHS),
       ),
     ).toBeLessThan(1e-10);
     for (const solver of [mixed(cg), bicgstab({ precision: 'double' })]) {
@@ -114,6 +84,11 @@ await onEachBackend('the solvers', (device) => {
   it.each([
     ['CG', cg, LAPLACIAN],
     ['BiCGStab', bicgstab, GENERAL],
+    [
+      'Preconditioned CG',
+      (options) => cg({ ...options, preconditioner: dense(roughInverse(LAPLACIAN)) }),
+      LAPLACIAN,
+    ],
   ])('%s, resumed with the true residual, goes on as if it had never stopped', async (_, method, matrix) => {
     const solver = method({ precision: 'double' });
     const whole = await solve(solver, matrix, { maxIterations: 9 });
@@ -137,6 +112,16 @@ await onEachBackend('the solvers', (device) => {
     expect(stop).toBe('breakdown');
     expect(iterations).toBeLessThan(2000);
     expect(x.every(Number.isFinite)).toBe(true);
+  });
+
+  it('say what keeps CG from going on', async () => {
+    const negative = matrixOf((i, j) => -LAPLACIAN[i][j]);
+    const solver = (preconditioner?) =>
+      defectCorrection({ inner: cg({ precision: 'double', preconditioner }) });
+    expect((await solve(solver(), negative)).cause).toBe('the matrix is not positive definite');
+    expect((await solve(solver(dense(negative)), LAPLACIAN)).cause).toMatch(
+      /^the preconditioner.* not positive definite/,
+    );
   });
 
   it('say why they stopped', async () => {
