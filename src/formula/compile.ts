@@ -1,5 +1,5 @@
 /** Turns a formula into nested closures, so no text is ever evaluated. */
-import { type Formula, type Variable, variablesOf } from './formula.js';
+import type { Formula, Variable } from './formula.js';
 import { OPERATIONS } from './operations.js';
 
 export type CompiledFormula = (x: number, y: number, z: number, t: number) => number;
@@ -12,10 +12,21 @@ const READERS: Record<Variable, CompiledFormula> = {
 };
 
 export function compileFormula(formula: Formula): CompiledFormula {
+  return closureOf(folded(formula));
+}
+
+/** With the parts that use no variable worked out once. */
+function folded(formula: Formula): Formula {
+  if (formula.type !== 'operation') return formula;
+  const simpler = { ...formula, operands: formula.operands.map(folded) };
+  const isConstant = simpler.operands.every(({ type }) => type === 'number');
+  return isConstant ? { type: 'number', value: closureOf(simpler)(0, 0, 0, 0) } : simpler;
+}
+
+function closureOf(formula: Formula): CompiledFormula {
   if (formula.type === 'number') return constant(formula.value);
   if (formula.type === 'variable') return READERS[formula.name];
-  const compiled = applied(OPERATIONS[formula.name], formula.operands.map(compileFormula));
-  return variablesOf(formula).size === 0 ? constant(compiled(0, 0, 0, 0)) : compiled;
+  return applied(OPERATIONS[formula.name], formula.operands.map(closureOf));
 }
 
 function constant(value: number): CompiledFormula {

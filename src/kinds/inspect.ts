@@ -5,9 +5,10 @@ import { InputError } from '../io/input-error.js';
 import type { Hints, Inspection, Inspector } from './inspector.js';
 import { configurationInspector } from './lattice-inspect.js';
 import { matrixInspector } from './linear-inspect.js';
+import { meshInspector } from './mesh-inspect.js';
 
 /** The first that recognises a file has it. Matrices come last, as they need no banner. */
-const INSPECTORS: readonly Inspector[] = [configurationInspector, matrixInspector];
+const INSPECTORS: readonly Inspector[] = [configurationInspector, meshInspector, matrixInspector];
 
 /** Reads the whole file, and throws an InputError if it is unknown or corrupt. */
 export async function inspectFile(source: ByteSource, hints: Hints = {}): Promise<Inspection> {

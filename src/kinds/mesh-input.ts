@@ -2,8 +2,8 @@
 import { gmshSize, readGmsh } from '../fem/formats/gmsh.js';
 import { boxMesh, boxSize } from '../fem/mesh/box.js';
 import type { Mesh, MeshSize } from '../fem/mesh/mesh.js';
-import type { ByteSource } from '../io/byte-source.js';
-import { blaming, InputError } from '../io/input-error.js';
+import { blaming } from '../io/input-error.js';
+import { withInput } from './inputs.js';
 import type { FileReference, Inputs, SimulationContext } from './kind.js';
 import { MESH_FIELD, type MeshSpec } from './mesh-schema.js';
 
@@ -13,7 +13,7 @@ export function meshFiles(spec: MeshSpec): Map<string, FileReference> {
 
 /** Quick, as it builds no mesh. The counts of a large file are estimates. */
 export async function meshSize(spec: MeshSpec, inputs: Inputs): Promise<MeshSize> {
-  return 'box' in spec ? boxSize(spec.box) : withFile(inputs, gmshSize);
+  return 'box' in spec ? boxSize(spec.box) : withInput(inputs, MESH_FIELD, gmshSize);
 }
 
 /** `log` hears what was changed on the way, such as cells that were split. */
@@ -23,15 +23,8 @@ export async function loadMesh(
   log?: SimulationContext['log'],
 ): Promise<Mesh> {
   if ('box' in spec) return blaming(`${MESH_FIELD}.box`, () => Promise.resolve(boxMesh(spec.box)));
-  const { mesh, notes } = await withFile(inputs, readGmsh);
+  const { mesh, notes, warnings } = await withInput(inputs, MESH_FIELD, readGmsh);
   for (const note of notes) log?.('info', note);
+  for (const warning of warnings) log?.('warning', warning);
   return mesh;
-}
-
-function withFile<T>(inputs: Inputs, read: (source: ByteSource) => Promise<T>): Promise<T> {
-  return blaming(`${MESH_FIELD}.file`, () => {
-    const source = inputs.get(MESH_FIELD);
-    if (!source) throw new InputError('the file was not provided');
-    return read(source);
-  });
 }

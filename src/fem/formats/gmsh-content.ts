@@ -64,7 +64,10 @@ export class GmshContent {
       points.push(value);
     }
     const earlier = this.indexOf(tag);
-    if (earlier < 0) return this.remember(tag, points.length / 3);
+    if (earlier < 0) {
+      this.remember(tag, points.length / 3);
+      return;
+    }
     const isSame = points.values.subarray(-3).every((x, axis) => x === points.values[3 * earlier + axis]);
     if (!isSame) throw reader.fault(`node ${tag} is defined twice, in different places`);
   }

@@ -1,5 +1,6 @@
 /** Walks through the sections of a Gmsh file. Text between them, and unknown sections, are skipped. */
 import { type ByteSource, chunksOf } from '../../io/byte-source.js';
+import { refuseCompressed } from '../../io/compressed.js';
 import { InputError } from '../../io/input-error.js';
 import { printable } from '../../io/quoted.js';
 import { sectionsOfVersion2 } from './gmsh-2.js';
@@ -38,6 +39,7 @@ export async function readGmshFile(source: ByteSource, limit = Infinity): Promis
   const opening = await openingOf(source);
   if (opening === '$NOD') throw otherVersion(source, '1');
   if (!opening) {
+    await refuseCompressed(source);
     const cause = source.size === 0 ? 'it is empty' : 'it does not begin with $MeshFormat';
     const remedy = 'Gmsh makes one from a .geo file with -2 or -3, and from other mesh formats with -save';
     throw new InputError(`${source.name} is not a Gmsh mesh: ${cause}. ${remedy}`);

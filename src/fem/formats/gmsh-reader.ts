@@ -59,8 +59,9 @@ export class GmshReader {
 
   /** Reads `count` records, and makes sure of one more. As text, they may run over lines or share them. */
   async repeat(count: number, read: (index: number) => void): Promise<void> {
-    for (let index = 0; index < count; await this.fill()) {
+    for (let index = 0; index < count;) {
       while (index < count && !this.isLow()) read(index++);
+      await this.fill();
     }
   }
 

@@ -3,6 +3,7 @@ import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
 import { buildMesh } from '../mesh/build.js';
 import { cellCount, type Mesh, type MeshSize, nodeCount } from '../mesh/mesh.js';
+import { seamWarnings } from '../mesh/seams.js';
 import { distinct } from '../mesh/sorting.js';
 import { blocksOf, isFlat, rawMeshOf } from './gmsh-cells.js';
 import type { GmshContent } from './gmsh-content.js';
@@ -16,8 +17,9 @@ export interface GmshMesh {
   format: GmshFormat;
   /** What the file itself lists: its nodes, used or not, and its cells by kind. */
   listed: { nodes: number; cells: Record<string, number> };
-  /** What a user should know about how the file was taken. */
+  /** What was changed on the way in, and what may not be as the user meant. */
   notes: string[];
+  warnings: string[];
 }
 
 export async function readGmsh(source: ByteSource): Promise<GmshMesh> {
@@ -50,7 +52,7 @@ function naming<T>(source: ByteSource, work: () => T): T {
   }
 }
 
-function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 'notes'> {
+function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 'notes' | 'warnings'> {
   const cells: Record<string, number> = {};
   const notes = new Set<string>();
   for (const { shape, nodes, tags } of blocksOf(content)) {
@@ -61,8 +63,9 @@ function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 
     const simplices = mesh.dimension === 3 ? 'tetrahedra' : 'triangles';
     if (shape.faces) notes.add(`the mesh's ${shape.name} are split into ${simplices}`);
   }
+  const warnings = seamWarnings(mesh);
   if (content.names.length > 0 && blocksOf(content).every(({ physicals }) => physicals.length === 0)) {
-    notes.add('the mesh names groups, but puts no element in them, as -save_all does in format 2.2');
+    warnings.push('the mesh names groups, but puts no element in them, as -save_all does in format 2.2');
   }
-  return { listed: { nodes: content.points.length / 3, cells }, notes: [...notes] };
+  return { listed: { nodes: content.points.length / 3, cells }, notes: [...notes], warnings };
 }

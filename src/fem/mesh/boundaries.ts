@@ -52,8 +52,9 @@ export function assignFacets(mesh: Mesh, selectors: readonly Selector[]): Int32A
 type Refuse = (reason: string) => never;
 
 function matchingFacets(mesh: Mesh, { group, where }: Selector, refuse: Refuse): Uint32Array {
+  const groups = [group ?? []].flat().flatMap((key) => boundaryGroups(mesh, key, refuse));
   const candidates =
-    group === undefined ? indicesWhere(facetCount(mesh), () => true) : facetsOf(mesh, [group].flat(), refuse);
+    group === undefined ? indicesWhere(facetCount(mesh), () => true) : facetsIn(mesh, groups);
   if (!where) return candidates;
 
   const holds = compileFormula(where);
@@ -66,8 +67,8 @@ function matchingFacets(mesh: Mesh, { group, where }: Selector, refuse: Refuse):
   return matching.length > 0 ? matching : refuse(`"where" is false at the centre of every ${tested}`);
 }
 
-function facetsOf(mesh: Mesh, keys: GroupKey[], refuse: Refuse): Uint32Array {
-  const groups = keys.flatMap((key) => boundaryGroups(mesh, key, refuse));
+/** The facets that any of these groups of facets holds. */
+export function facetsIn(mesh: Mesh, groups: Group[]): Uint32Array {
   return distinct(Uint32Array.from(groups.flatMap(({ members }) => Array.from(members))), facetCount(mesh));
 }
 
