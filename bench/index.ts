@@ -4,6 +4,7 @@ import { Geometry } from '../src/lattice/geometry.js';
 import type { Benchmark, Figure } from './benchmark.js';
 import { copies, launch } from './device.js';
 import { hop, solve } from './lattice.js';
+import { multigrid, product } from './sparse.js';
 
 /** `copy` always runs, as the limit beside which the others stand. */
 export const BENCHMARKS = new Map<string, Benchmark>([
@@ -11,6 +12,8 @@ export const BENCHMARKS = new Map<string, Benchmark>([
   ['launch', launch],
   ['hop', hop],
   ['solve', solve],
+  ['product', product],
+  ['amg', multigrid],
 ]);
 
 export async function* runBenchmarks(

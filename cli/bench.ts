@@ -17,7 +17,7 @@ export function registerBench(program: Command): void {
   program
     .command('bench')
     .description('measure kernels and solvers beside the limits of the device')
-    .argument('[names...]', 'copy, launch, hop or solve; all of them by default')
+    .argument('[names...]', 'copy, launch, hop, solve, product or amg; all of them by default')
     .addOption(deviceOption())
     .option(
       '--extent <sites>',

@@ -17,6 +17,7 @@ import {
 import { forRange, type Int, uint, variable, when } from '../compute/language/index.js';
 import { type Precision, ELEMENT_BYTES, REAL_TYPE } from '../compute/program.js';
 import { conclusion, reduction } from '../compute/reduce.js';
+import { costBehind, type Gate, readsGate } from './gate.js';
 import type { Space, Vector } from './operator.js';
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
 import { packetCost } from './vectors.js';
@@ -67,9 +68,9 @@ function runCost({ array, count }: Run, others: readonly Vector[]) {
 const dots = reduction({
   name: 'basisDots',
   terms: DOTS_AT_ONCE,
-  parameters: { run: struct(runParameters), w: reads(packets), skip: reads(reals()) },
-  cost: ({ run, w }) => runCost(run, [w]),
-  onlyIf: ({ skip }) => skip.at(0).eq(0),
+  parameters: { run: struct(runParameters), w: reads(packets), gate: readsGate() },
+  cost: ({ run, w, gate }) => costBehind(gate, runCost(run, [w])),
+  onlyIf: ({ gate }) => gate,
   body(item, { run, w }) {
     const packet = Packet.of(w.load(item), 'real');
     // A short run repeats its last vector, from the cache, so that one kernel serves every count.
@@ -94,11 +95,11 @@ const addCombination = kernel({
     sign: real(),
     run: struct(runParameters),
     coefficients: reads(reals()),
-    skip: reads(reals()),
+    gate: readsGate(),
   },
-  cost: ({ run, w }) => runCost(run, [w, w]),
-  body(item, { w, sign, run, coefficients, skip }) {
-    when(skip.at(0).eq(0), () => {
+  cost: ({ run, w, gate }) => costBehind(gate, runCost(run, [w, w])),
+  body(item, { w, sign, run, coefficients, gate }) {
+    when(gate, () => {
       const before = Packet.of(w.load(item), 'real');
       const sum = variable(before.reals.map((value) => value.like(0)));
       forRange({ below: run.count }, (k) => {
@@ -135,7 +136,7 @@ export class Basis {
   /** In packets. */
   private readonly stride: number;
   private readonly vectorsPerArray: number;
-  private readonly zero: Numbers;
+  private readonly open: Gate;
 
   constructor({ device, length }: Space, precision: Precision, capacity: number) {
     const type = REAL_TYPE[precision];
@@ -146,7 +147,7 @@ export class Basis {
       const count = Math.min(left, this.vectorsPerArray);
       this.arrays.push(device.array(type, (count - 1) * this.stride * PACKET_REALS + length));
     }
-    this.zero = device.array('f64', 1);
+    this.open = { flag: device.array('f64', 1) };
   }
 
   /** vᵢ = w, after w ← factor · w if there is a factor. */
@@ -155,17 +156,17 @@ export class Basis {
     w.device.launch(store, packetsIn(w), { array, start, w, factor });
   }
 
-  /** result = Vᵀw, over the first `count` vectors. It is zero instead if the first number of `skip` is not. */
-  project(result: Numbers, w: Vector, count: number, skip = this.zero): void {
+  /** result = Vᵀw, over the first `count` vectors. It is zero instead if the gate is shut. */
+  project(result: Numbers, w: Vector, count: number, gate = this.open): void {
     for (const run of this.runs(count, DOTS_AT_ONCE)) {
-      dots.launch(w.device, packetsIn(w), { run, w, skip }, storeDots, { ...run, result });
+      dots.launch(w.device, packetsIn(w), { run, w, gate }, storeDots, { ...run, result });
     }
   }
 
-  /** w ← w ± Vc, over the first `count` vectors, unless the first number of `skip` is other than zero. */
-  accumulate(w: Vector, sign: 1 | -1, coefficients: Numbers, count: number, skip = this.zero): void {
+  /** w ← w ± Vc, over the first `count` vectors, if the gate is open. */
+  accumulate(w: Vector, sign: 1 | -1, coefficients: Numbers, count: number, gate = this.open): void {
     for (const run of this.runs(count, count)) {
-      w.device.launch(addCombination, packetsIn(w), { w, sign, run, coefficients, skip });
+      w.device.launch(addCombination, packetsIn(w), { w, sign, run, coefficients, gate });
     }
   }
 

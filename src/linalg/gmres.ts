@@ -10,6 +10,7 @@ import type { Recording } from '../compute/device.js';
 import { reads, reals } from '../compute/kernel.js';
 import { reduction } from '../compute/reduce.js';
 import { Basis } from './basis.js';
+import { costBehind, readsGate } from './gate.js';
 import { addColumn, backSubstitute, beginCycle, judgePass, smallProblem } from './hessenberg.js';
 import { type Operator, requireReal, type Vector, vectorIn } from './operator.js';
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
@@ -22,8 +23,8 @@ export interface GmresOptions extends MethodOptions {
   restart: number;
 }
 
-/** See `judgePass`. These keep the basis orthogonal to about three digits, which is all that GMRES needs. */
-const SAFE_DROP = { single: 1e-2, double: 1e-6 };
+/** See `judgePass`. Over a long cycle the losses compound, so in double nearly every vector gets a second pass. */
+const SAFE_DROP = { single: 1e-2, double: 0.7 };
 
 /** A new column that is this close to the span of the others holds only rounding errors. */
 const ROUNDOFF = { single: 5e-7, double: 2e-14 };
@@ -34,9 +35,9 @@ const STAGNATION = 1 - 1e-6;
 const squaredLength = reduction({
   name: 'gmresLength',
   terms: 1,
-  parameters: { w: reads(reals(PACKET_REALS)), skip: reads(reals()) },
-  cost: ({ w }) => packetCost(2, [w]),
-  onlyIf: ({ skip }) => skip.at(0).eq(0),
+  parameters: { w: reads(reals(PACKET_REALS)), gate: readsGate() },
+  cost: ({ w, gate }) => costBehind(gate, packetCost(2, [w])),
+  onlyIf: ({ gate }) => gate,
   body: (item, { w }) => [Packet.of(w.load(item), 'real').norm2()],
 });
 
@@ -98,7 +99,13 @@ class Gmres {
 
   private begin(r: Vector): void {
     const { small } = this;
-    squaredLength.launch(r.device, packetsIn(r), { w: r, skip: this.progress.array }, beginCycle, small);
+    squaredLength.launch(
+      r.device,
+      packetsIn(r),
+      { w: r, gate: { flag: this.progress.array } },
+      beginCycle,
+      small,
+    );
     this.V.set(0, r, small.factor);
   }
 
@@ -133,13 +140,13 @@ class Gmres {
     };
 
     const passes = [
-      { taken: h, skip: progress, then: judgePass },
-      { taken: correction, skip: small.state, then: addColumn },
+      { taken: h, gate: { flag: progress }, then: judgePass },
+      { taken: correction, gate: { flag: small.state, isUsuallyShut: true }, then: addColumn },
     ];
-    for (const { taken, skip, then } of passes) {
-      V.project(taken, w, column + 1, skip);
-      V.accumulate(w, -1, taken, column + 1, skip);
-      squaredLength.launch<typeof step>(device, packetsIn(w), { w, skip }, then, step);
+    for (const { taken, gate, then } of passes) {
+      V.project(taken, w, column + 1, gate);
+      V.accumulate(w, -1, taken, column + 1, gate);
+      squaredLength.launch<typeof step>(device, packetsIn(w), { w, gate }, then, step);
     }
   }
 

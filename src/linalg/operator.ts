@@ -62,5 +62,5 @@ export function withAdjointOf<A extends Operator>(
       return (adjoint ??= { space, apply: formula(adjointOf) });
     },
   };
-  return wrapped as Wrapped<A>;
+  return wrapped;
 }

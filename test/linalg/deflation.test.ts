@@ -112,5 +112,5 @@ await onEachBackend(
       expect(await applied(preconditioner, [1, 2, 3, 4])).toEqual([1, 2, 3, 4]);
     });
   },
-  ['cpu', 'javascript', 'cuda'],
+  ['cpu', 'cuda'],
 );

@@ -4,6 +4,12 @@ import { hostMatrix } from './sparse.js';
 
 type Point = number[];
 
+interface Medium {
+  neumann?: boolean;
+  wind?: (point: Point) => Point;
+  conductivity?: (point: Point) => number;
+}
+
 function gridOf(extents: number[]) {
   const strides = extents.map((_, axis) => extents.slice(0, axis).reduce((a, b) => a * b, 1));
   const count = extents.reduce((a, b) => a * b);
@@ -16,7 +22,7 @@ function gridOf(extents: number[]) {
 /** Finite volumes, upwinded for a `wind` that is given in cell Péclet numbers. The walls are at zero, or insulate. */
 export function finiteVolumes(
   extents: number[],
-  { neumann = false, wind = (_: Point) => [0, 0, 0], conductivity = (_: Point) => 1 } = {},
+  { neumann = false, wind = () => [0, 0, 0], conductivity = () => 1 }: Medium = {},
 ): HostMatrix {
   const { strides, points } = gridOf(extents);
   const rows = points.map((point, node) => {

@@ -24,3 +24,10 @@ export function hostProduct({ rows, rowStart, column, values }: HostMatrix, x: A
     return sum;
   });
 }
+
+export function entriesOf({ rowStart, column, values }: HostMatrix, row: number): [number, number][] {
+  return Array.from(column.subarray(rowStart[row], rowStart[row + 1]), (j, k) => [
+    j,
+    values[rowStart[row] + k],
+  ]);
+}

@@ -1,5 +1,4 @@
 /** The solvers for quarks, put together from those of `linalg`. */
-import type { Device } from '../../compute/device.js';
 import type { Precision } from '../../compute/program.js';
 import { bicgstab } from '../../linalg/bicgstab.js';
 import { cg } from '../../linalg/cg.js';
@@ -16,11 +15,6 @@ import type { EvenOddField, WilsonOperator } from './wilson.js';
 export interface SolverChoice {
   method: 'cg' | 'bicgstab';
   precision: 'mixed' | 'double';
-}
-
-/** A double on `webgpu` has 48 bits, and rounding alone leaves a true residual of some 1e-14. */
-export function attainableTolerance(tolerance: number, device: Device): number {
-  return device.info.backend === 'webgpu' ? Math.max(tolerance, 1e-12) : tolerance;
 }
 
 function innerPrecision({ precision }: SolverChoice): Precision {

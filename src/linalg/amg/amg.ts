@@ -40,8 +40,10 @@ export interface Amg extends Operator {
   free(): void;
 }
 
+const justRun: CoarseningOptions['part'] = (_, work) => work();
+
 function withDefaults({ prolongator = 'smoothed', ...given }: AmgOptions) {
-  const { threshold = 0.3, precision = 'single', sweeps = 2, part = (_, work) => work() } = given;
+  const { threshold = 0.3, precision = 'single', sweeps = 2, part = justRun } = given;
   const { smoother = prolongator === 'plain' ? 'jacobi' : 'chebyshev' } = given;
   if (!(threshold > 0 && threshold <= 1)) throw new RangeError('the threshold must be above 0 and at most 1');
   if (!Number.isInteger(sweeps) || sweeps < 1) throw new RangeError('a cycle needs at least one sweep');

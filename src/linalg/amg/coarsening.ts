@@ -5,7 +5,7 @@
  * are what is left of sums over millions of fine entries, and in single precision they would be lost in the rounding.
  */
 import type { Precision } from '../../compute/program.js';
-import type { SparseMatrix } from '../sparse/matrix.js';
+import { SparseMatrix } from '../sparse/matrix.js';
 import { matrixProduct, multiplyInto } from '../sparse/product.js';
 import { Transposition } from '../sparse/transposition.js';
 import { tentativeProlongator } from './aggregates.js';
@@ -13,6 +13,11 @@ import { filteredJacobiStep } from './strength.js';
 
 /** With more aggregates than this for each row, another level costs more than it gains. */
 const STALLED = 0.75;
+/**
+ * Entries of AP for each of A, which is below 2 on a mesh. Where neighbours share few neighbours, as in a network,
+ * smoothing would make the coarse operator dense, so P is left plain. That never gives more than 1.
+ */
+const MOST_FILL = 3;
 /** For a matrix whose rows are only ever gathered. */
 const CSR = { stride: 1, threadsPerRow: 1 };
 
@@ -47,6 +52,7 @@ async function prolongatorFor(
 
 export class Coarsening {
   private constructor(
+    /** Without the rows that R does not read. */
     private readonly A: SparseMatrix,
     readonly P: SparseMatrix,
     readonly R: SparseMatrix,
@@ -55,12 +61,17 @@ export class Coarsening {
   ) {}
 
   /** There is none if the coarsening stalls, or if the smoother leaves nothing to do. */
-  static async of(A: SparseMatrix, options: CoarseningOptions): Promise<Coarsening | undefined> {
+  static async of(fine: SparseMatrix, options: CoarseningOptions): Promise<Coarsening | undefined> {
     const { part } = options;
-    const P = await prolongatorFor(A, options);
+    const P = await prolongatorFor(fine, options);
     if (!P) return undefined;
-    const R = await part('restriction', async () => (await Transposition.of(P)).detach());
+    const A = new SparseMatrix(fine.pattern.onlyRowsOf(P.pattern), fine.values);
     const AP = await part('product AP', () => matrixProduct(A, P, { precision: 'double', layout: CSR }));
+    if (AP.pattern.size.entries > MOST_FILL * fine.pattern.size.entries) {
+      for (const spent of [P, AP, A.pattern.spans]) spent.free();
+      return Coarsening.of(fine, { ...options, prolongator: 'plain' });
+    }
+    const R = await part('restriction', async () => (await Transposition.of(P)).detach());
     const coarse = await part('product R(AP)', () => matrixProduct(R, AP, { precision: 'double' }));
     return new Coarsening(A, P, R, AP, coarse);
   }
@@ -72,5 +83,6 @@ export class Coarsening {
 
   free(): void {
     for (const matrix of [this.P, this.R, this.AP, this.coarse]) matrix.free();
+    this.A.pattern.spans.free();
   }
 }

@@ -8,8 +8,9 @@
  * The step is J = I − ωL⁻¹F with Lᵢᵢ = Σⱼ |fᵢⱼ|, which bounds the spectrum of L⁻¹F by 1.
  *
  * A row that the smoother solves alone, such as a Dirichlet row, is left out: it depends on none, and none on it.
+ * So is a row that is far longer than the rest, which would fill the coarse levels.
  */
-import { integers, kernel, reads, real, reals, writes } from '../../compute/kernel.js';
+import { integer, integers, kernel, reads, real, reals, writes } from '../../compute/kernel.js';
 import {
   type ArrayView,
   type Int,
@@ -26,6 +27,8 @@ import { Pattern } from '../sparse/pattern.js';
 
 /** A row is left out if the rest of it is at most this fraction of its diagonal. */
 const DOMINANCE = 0.2;
+/** Or if it is this many times as long as the average. */
+const HUB_LENGTH = 30;
 /** Above the classical 4/3, as the bound on the spectrum is seldom reached. */
 const OMEGA = 1.5;
 
@@ -37,9 +40,9 @@ const cost = ({ A }: { A: SparseMatrix }) => ({
 /** θ maxₖ (−aᵢₖ) with the sign of the diagonal, or zero for a row that is left out. */
 const findCutoffs = kernel({
   name: 'findCutoffs',
-  parameters: { cutoffs: writes(reals()), A: readsMatrix(), threshold: real() },
+  parameters: { cutoffs: writes(reals()), A: readsMatrix(), threshold: real(), longest: integer() },
   cost,
-  body(row, { cutoffs, A, threshold }) {
+  body(row, { cutoffs, A, threshold, longest }) {
     const diagonal = diagonalOf(A, row);
     const zero = diagonal.like(0);
     const signed = (value: Real) => select(diagonal.lt(0), value.neg(), value);
@@ -50,7 +53,8 @@ const findCutoffs = kernel({
       rest.update((sum) => sum.add(value.abs()));
     });
     const cutoff = signed(strongest.get()).mul(threshold.to(zero.precision));
-    cutoffs.set(row, select(rest.get().le(diagonal.abs().mul(DOMINANCE)), zero, cutoff));
+    const isDominant = rest.get().le(diagonal.abs().mul(DOMINANCE));
+    cutoffs.set(row, select(isDominant.or(A.length(row).gt(longest)), zero, cutoff));
   },
 });
 
@@ -130,7 +134,8 @@ export async function filteredJacobiStep(
 ): Promise<SparseMatrix> {
   const { device, rows } = A.pattern;
   const [cutoffs, lengths] = [device.array(A.values.type, rows), device.array('u32', rows)];
-  device.launch(findCutoffs, rows, { cutoffs, A, threshold });
+  const longest = Math.ceil(HUB_LENGTH * A.pattern.meanLength);
+  device.launch(findCutoffs, rows, { cutoffs, A, threshold, longest });
   device.launch(countStrong, rows, { lengths, A, cutoffs });
   const J = SparseMatrix.zeros(await Pattern.withLengths(lengths, rows), precision);
   device.launch(fillJacobiStep, rows, { J, A, cutoffs });

@@ -4,7 +4,11 @@
  * which suits incomplete factors (the K formulation of Day and Heroux).
  */
 import type { HostMatrix } from '../sparse/host-matrix.js';
-import { forEachEntry } from './matrices.js';
+import { forEachEntry, scaled, valueAt } from './matrices.js';
+
+interface Parts {
+  imaginary: Float64Array | undefined;
+}
 
 export function realForm(real: HostMatrix, imaginary: Float64Array | undefined): HostMatrix {
   const startOf = (row: number) => real.rowStart[row] as number;
@@ -24,4 +28,30 @@ export function realForm(real: HostMatrix, imaginary: Float64Array | undefined):
     values[lower] = b;
   });
   return { rows: 2 * real.rows, columns: 2 * real.columns, rowStart, column, values };
+}
+
+/** Also multiplies each equation by a power of i, so that the real part of its diagonal entry is the larger. */
+export function realSystem(
+  matrix: HostMatrix & Parts,
+  rhs: Parts & { real: Float64Array },
+): { A: HostMatrix; b: Float64Array } {
+  const A = realForm(matrix, matrix.imaginary);
+  const b = new Float64Array(A.rows).map(
+    (_, at) => (at % 2 === 0 ? rhs.real : rhs.imaginary)?.[at >> 1] ?? 0,
+  );
+  for (let upper = 0; upper < A.rows; upper += 2) {
+    const [real, imaginary] = [valueAt(A, upper, upper), valueAt(A, upper + 1, upper)];
+    if (Math.abs(imaginary) <= Math.abs(real)) continue;
+    const [first, second, end] = A.rowStart.subarray(upper, upper + 3);
+    turn(A.values.subarray(first, second), A.values.subarray(second, end), Math.sign(imaginary));
+    turn(b.subarray(upper, upper + 1), b.subarray(upper + 1, upper + 2), Math.sign(imaginary));
+  }
+  return { A, b };
+}
+
+/** Divides the numbers with these parts by sign · i. */
+function turn(real: Float64Array, imaginary: Float64Array, sign: number): void {
+  const turned = scaled(real, -sign);
+  real.set(scaled(imaginary, sign));
+  imaginary.set(turned);
 }

@@ -1,6 +1,6 @@
 /** What one look at a square matrix tells about how to solve it. */
 import type { HostMatrix } from '../sparse/host-matrix.js';
-import { diagonalOf, forEachEntry, rowSums, transposed, valueAt } from './matrices.js';
+import { diagonalOf, forEachEntry, maximumNorm, rowSums, transposed, valueAt } from './matrices.js';
 
 /** Assembly in another order leaves aᵢⱼ and aⱼᵢ this far apart, beside the size of their rows. */
 const SYMMETRY_SLACK = 1e-12;
@@ -10,13 +10,17 @@ const SUM_SLACK = 1e-14;
 export interface Traits {
   /** An entry that differs from its mirror image, unless the matrix is symmetric. */
   asymmetry: { row: number; column: number } | undefined;
+  /** Σ|aᵢⱼ − aⱼᵢ| / Σ|aᵢⱼ|, over the stored entries. In a transport problem it grows with the cells' Péclet number. */
+  skewness: number;
   zeroDiagonals: number;
   /** ±1 if every diagonal entry has that sign, and else 0. */
   diagonalSign: number;
   /** Symmetric, with every principal minor of order 2 positive: necessary for A or −A to be positive definite. */
   mayBeDefinite: boolean;
-  /** The largest Σⱼ≠ᵢ|aᵢⱼ| / |aᵢᵢ|. Below 1 the matrix is strictly diagonally dominant, and so not singular. */
+  /** The largest Σⱼ≠ᵢ|aᵢⱼ| / |aᵢᵢ|. */
   offDiagonalWeight: number;
+  /** That weight is below 1 by more than rounding, so the matrix is not singular. */
+  isDominant: boolean;
   rowsSumToZero: boolean;
   /** Looked at only where the rows do. */
   columnsSumToZero: boolean;
@@ -32,27 +36,31 @@ export function traitsOf(matrix: HostMatrix): Traits {
   const roots = diagonal.map((value) => Math.sqrt(Math.abs(value)));
   const sizes = rowSums(matrix, Math.abs);
   let asymmetry: Traits['asymmetry'];
-  let failedMinors = 0;
+  let [failedMinors, differences] = [0, 0];
   forEachEntry(matrix, (row, column, value) => {
-    if (row === column || asymmetry) return;
+    if (row === column) return;
+    const difference = Math.abs(value - valueAt(matrix, column, row));
+    differences += difference;
     const slack = SYMMETRY_SLACK * Math.min(sizes[row] as number, sizes[column] as number);
-    if (Math.abs(value - valueAt(matrix, column, row)) > slack) asymmetry = { row, column };
+    if (difference > slack) asymmetry ??= { row, column };
     if (Math.abs(value) >= (roots[row] as number) * (roots[column] as number)) failedMinors++;
   });
 
   const firstSign = Math.sign(diagonal[0] ?? 0);
   const diagonalSign = diagonal.every((value) => Math.sign(value) === firstSign) ? firstSign : 0;
+  const weights = diagonal.map((value, row) =>
+    value === 0 ? Infinity : (sizes[row] as number) / Math.abs(value) - 1,
+  );
+  const offDiagonalWeight = maximumNorm(weights);
   const rowsSumToZero = sumsVanish(matrix, sizes);
   return {
     asymmetry,
+    skewness: differences / sizes.reduce((sum, size) => sum + size),
     zeroDiagonals: diagonal.reduce((count, value) => count + Number(value === 0), 0),
     diagonalSign,
     mayBeDefinite: !asymmetry && diagonalSign !== 0 && failedMinors === 0,
-    offDiagonalWeight: diagonal.reduce(
-      (most, value, row) =>
-        value === 0 ? Infinity : Math.max(most, (sizes[row] as number) / Math.abs(value) - 1),
-      0,
-    ),
+    offDiagonalWeight,
+    isDominant: offDiagonalWeight < 1 - 2 * SUM_SLACK,
     rowsSumToZero,
     columnsSumToZero: rowsSumToZero && (!asymmetry || sumsVanish(transposed(matrix))),
   };

@@ -4,6 +4,7 @@
  */
 import { findEntry, forEachEntry, transposed } from '../host/matrices.js';
 import type { HostMatrix } from '../sparse/host-matrix.js';
+import { PreconditionerError } from './errors.js';
 
 /** A full row and column early in the matrix make ILU(1) dense. It is given up at this many times A's entries. */
 const MOST_GROWTH = 20;
@@ -34,7 +35,8 @@ function widened(matrix: HostMatrix, extra: Extra): HostMatrix {
       forEachColumn(matrix, row, include);
       include(row);
       extra(row, include);
-      if (entries > most) throw new Error(`ILU(1) would fill in over ${most} entries; try ilu0 or amg`);
+      if (entries > most)
+        throw new PreconditionerError(`ILU(1) would fill in over ${most} entries; try ilu0 or amg`);
       rowStart[row + 1] = entries;
     }
   }

@@ -29,6 +29,8 @@ import { levelKernel, type Triangle } from './levels.js';
 /** A pivot is zero if elimination has left so little of the diagonal entry that the rest is rounding. */
 const CANCELLED = 1e-13;
 
+export const NO_ROW = 2 ** 32 - 1;
+
 /** `diagonal` has the place of each row's diagonal entry. */
 const patternParameter = struct({
   rowStart: reads(integers()),
@@ -51,12 +53,19 @@ function search(column: ArrayView<Int>, first: Int, end: Int, wanted: Int): Int 
   return range.get().first;
 }
 
-/** factors = A + shift · diag(A) */
+/** factors = A + shift · diag(A), with no faults noted yet. */
 export const startFactors = kernel({
   name: 'iluStart',
-  parameters: { factors: writes(reals()), values: reads(reals()), pattern: patternParameter, shift: real() },
+  parameters: {
+    factors: writes(reals()),
+    faults: writes(integers(2)),
+    values: reads(reals()),
+    pattern: patternParameter,
+    shift: real(),
+  },
   cost: ({ pattern }) => ({ flops: 2, bytes: 16 * meanLength(pattern) }),
-  body(row, { factors, values, pattern: { rowStart, diagonal }, shift }) {
+  body(row, { factors, faults, values, pattern: { rowStart, diagonal }, shift }) {
+    when(row.eq(0), () => faults.store(0, [NO_ROW, NO_ROW]));
     forRange({ from: rowStart.at(row), below: rowStart.at(row.add(1)) }, (at) =>
       factors.set(at, values.at(at)),
     );

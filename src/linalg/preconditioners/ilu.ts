@@ -10,10 +10,10 @@ import type { Device } from '../../compute/device.js';
 import { findEntry, transposed } from '../host/matrices.js';
 import type { AdjointableOperator, Operator, Space, Vector } from '../operator.js';
 import type { HostMatrix } from '../sparse/host-matrix.js';
+import { PreconditionerError, ZeroPivotError } from './errors.js';
 import { withFill } from './fill.js';
-import { checkPivots, eliminate, startFactors, substitute } from './ilu-kernels.js';
+import { checkPivots, eliminate, NO_ROW, startFactors, substitute } from './ilu-kernels.js';
 import { Schedule, type Triangle } from './levels.js';
-import { forgetFaults, readFaults, ZeroPivotError } from './pivots.js';
 
 /** The values of α that are tried in turn. */
 const SHIFTS = [0, ...Array.from({ length: 20 }, (_, doublings) => 2 ** (doublings - 10))];
@@ -70,13 +70,13 @@ export class IncompleteLu implements AdjointableOperator {
     const ilu = new IncompleteLu(device, withFill(matrix, fill, symmetric), symmetric);
     for (const shift of SHIFTS) {
       ilu.factorise(shift);
-      const [zero = Infinity, negative = Infinity] = await readFaults(ilu.faults);
+      const [zero = NO_ROW, negative = NO_ROW] = await ilu.faults.read();
       const needsShift = (definite && negative < zero) || (singular && zero === matrix.rows - 1);
       if (needsShift) continue;
-      if (zero !== Infinity) throw new ZeroPivotError(`ILU(${fill})`, zero, REMEDIES[fill]);
+      if (zero !== NO_ROW) throw new ZeroPivotError(`ILU(${fill})`, zero, REMEDIES[fill]);
       return ilu;
     }
-    throw new Error(
+    throw new PreconditionerError(
       `ILU(${fill}) finds no positive pivots, so the matrix is not positive definite; try gmres`,
     );
   }
@@ -85,9 +85,8 @@ export class IncompleteLu implements AdjointableOperator {
   private factorise(shift: number): void {
     const { device, pattern, values, factors, faults, space } = this;
     this.shift = shift;
-    device.launch(startFactors, space.length, { factors, values, pattern, shift });
+    device.launch(startFactors, space.length, { factors, faults, values, pattern, shift });
     eliminate(this.schedules.lower, { factors, pattern });
-    forgetFaults(faults);
     device.launch(checkPivots, space.length, { faults, factors, values, diagonal: pattern.diagonal });
   }
 

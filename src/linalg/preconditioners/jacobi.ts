@@ -1,29 +1,16 @@
 /** Jacobi's preconditioner, M = diag(A). */
-import { atomics, constant, kernel, reads, reals, writes } from '../../compute/kernel.js';
-import { when } from '../../compute/language/index.js';
+import { constant, kernel, reads, reals, writes } from '../../compute/kernel.js';
+import { Real } from '../../compute/language/index.js';
 import type { AdjointableOperator, Operator } from '../operator.js';
-import type { SparseMatrix } from '../sparse/matrix.js';
-import { readsPattern } from '../sparse/pattern.js';
-import { forgetFaults, readFaults, ZeroPivotError } from './pivots.js';
+import { diagonalOf, firstZeroDiagonal } from '../sparse/diagonal.js';
+import { readsMatrix, type SparseMatrix } from '../sparse/matrix.js';
+import { ZeroPivotError } from './errors.js';
 
 const invertDiagonal = kernel({
   name: 'invertDiagonal',
-  parameters: {
-    inverse: writes(reals()),
-    faults: atomics(),
-    pattern: readsPattern(),
-    values: reads(reals()),
-  },
-  cost: ({ values }) => ({ flops: 1, bytes: 12 + 2 * values.elementBytes }),
-  body(row, { inverse, faults, pattern, values }) {
-    const slot = pattern.find(row, row);
-    inverse.set(row, 0);
-    when(slot.lt(pattern.span(row).end), () => {
-      const value = values.at(slot);
-      when(pattern.column(slot).eq(row).and(value.ne(0)), () => inverse.set(row, value.like(1).div(value)));
-    });
-    when(inverse.at(row).eq(0), () => faults.atomic('min', 0, row));
-  },
+  parameters: { inverse: writes(reals()), A: readsMatrix() },
+  cost: ({ inverse }) => ({ flops: 1, bytes: 12 + 2 * inverse.elementBytes }),
+  body: (row, { inverse, A }) => inverse.set(row, Real.of(inverse.precision, 1).div(diagonalOf(A, row))),
 });
 
 const scaleRows = kernel({
@@ -40,20 +27,19 @@ const scaleRows = kernel({
   },
 });
 
+/** For a method that divides by the diagonal. */
+export async function checkDiagonal(A: SparseMatrix, method: string): Promise<void> {
+  const row = await firstZeroDiagonal(A);
+  if (row !== undefined) throw new ZeroPivotError(method, row, 'try the preconditioner ilu1, or none');
+}
+
 /** M⁻¹, or a ZeroPivotError. */
-export async function jacobi({
-  space,
-  pattern,
-  values,
-  components,
-}: SparseMatrix): Promise<AdjointableOperator> {
+export async function jacobi(A: SparseMatrix): Promise<AdjointableOperator> {
+  const { space, components } = A;
   const { device } = space;
-  const inverse = device.array(values.type, pattern.rows);
-  const faults = device.array('u32', 1);
-  forgetFaults(faults);
-  device.launch(invertDiagonal, pattern.rows, { inverse, faults, pattern, values });
-  const [zero] = await readFaults(faults);
-  if (zero !== undefined) throw new ZeroPivotError('Jacobi', zero, 'try the preconditioner ilu1, or none');
+  await checkDiagonal(A, 'Jacobi');
+  const inverse = device.array(A.values.type, A.pattern.rows);
+  device.launch(invertDiagonal, inverse.length, { inverse, A });
 
   const adjoint: Operator = {
     space,

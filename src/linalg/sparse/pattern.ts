@@ -7,27 +7,10 @@
  */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import {
-  atomics,
-  integer,
-  integers,
-  kernel,
-  type Parameter,
-  reads,
-  struct,
-  writes,
-} from '../../compute/kernel.js';
-import {
-  breakIf,
-  forRange,
-  type Int,
-  loop,
-  select,
-  uint,
-  variable,
-  when,
-} from '../../compute/language/index.js';
+import { atomics, integer, integers, kernel, type Parameter, reads, writes } from '../../compute/kernel.js';
+import { forRange, type Int, uint, variable, when } from '../../compute/language/index.js';
 import { scanToTotal } from '../../compute/scan.js';
+import { patternParameter, type PatternView } from './pattern-view.js';
 
 type Indices = DeviceArray<'u32'>;
 
@@ -93,11 +76,19 @@ const placeRows = kernel({
   },
 });
 
+const maskRows = kernel({
+  name: 'maskRows',
+  parameters: { spans: writes(integers(2)), all: reads(integers(2)), mask: reads(integers(2)) },
+  cost: () => ({ flops: 0, bytes: 24 }),
+  body(row, { spans, all, mask }) {
+    const [first, end] = mask.load(row) as [Int, Int];
+    when(first.lt(end), () => spans.store(row, all.load(row)));
+  },
+});
+
 export class Pattern {
   readonly device: Device;
   readonly rows: number;
-  /** The column of the entry in each slot. */
-  readonly column: Indices;
 
   private constructor(
     /** The first and the end of each row. */
@@ -105,10 +96,11 @@ export class Pattern {
     readonly columns: number,
     readonly layout: Layout,
     readonly size: { entries: number; slots: number; longestRow: number },
+    /** The column of the entry in each slot. */
+    readonly column: Indices = spans.device.array('u32', size.slots),
   ) {
     this.device = spans.device;
     this.rows = spans.length / 2;
-    this.column = this.device.array('u32', size.slots);
   }
 
   /** Makes room for rows of these lengths, in the layout that suits them. The caller fills in the columns. */
@@ -139,6 +131,13 @@ export class Pattern {
     return new Pattern(spans, columns, layout, size);
   }
 
+  /** The same slots, where a row is empty if that of `other` is. Only its `spans` are its own, to be freed. */
+  onlyRowsOf(other: Pattern): Pattern {
+    const spans = this.device.array('u32', this.spans.length);
+    this.device.launch(maskRows, this.rows, { spans, all: this.spans, mask: other.spans });
+    return new Pattern(spans, this.columns, this.layout, this.size, this.column);
+  }
+
   get meanLength(): number {
     return this.size.entries / Math.max(1, this.rows);
   }
@@ -149,69 +148,6 @@ export class Pattern {
   }
 }
 
-/** A pattern as a kernel sees it. */
-export interface PatternView {
-  stride: Int;
-  span(row: Int): { first: Int; end: Int };
-  length(row: Int): Int;
-  column(slot: Int): Int;
-  /** Only through `fillsPattern`. */
-  setColumn(slot: Int, column: Int): void;
-  forEachEntry(row: Int, visit: (slot: Int, column: Int) => void): void;
-  /** The slot of the row's first entry at or past this column, which is its `end` if there is none. */
-  find(row: Int, column: Int): Int;
-  /** Runs `use` if there is such an entry. */
-  withEntry(row: Int, column: Int, use: (slot: Int) => void): void;
-}
-
-function patternParameter(access: typeof reads): Parameter<Pattern, PatternView> {
-  const parts = struct({ spans: reads(integers(2)), column: access(integers()), stride: integer() });
-  const partsOf = ({ spans, column, layout }: Pattern) => ({ spans, column, stride: layout.stride });
-  return {
-    variant: () => '',
-    bind: (pattern, bindings) => parts.bind(partsOf(pattern), bindings),
-    declare(pattern) {
-      const { spans, column, stride } = parts.declare(partsOf(pattern));
-      function span(row: Int) {
-        const [first, end] = spans.load(row) as [Int, Int];
-        return { first, end };
-      }
-      function length(row: Int) {
-        const { first, end } = span(row);
-        // A stride is a power of two, and a shift costs far less than a division.
-        return end.sub(first).shr(stride.sub(1).popCount());
-      }
-      function find(row: Int, wanted: Int) {
-        const left = variable({ first: span(row).first, count: length(row) });
-        loop(() => {
-          const range = left.get();
-          breakIf(range.count.eq(0));
-          const half = range.count.shr(1);
-          const middle = range.first.add(half.mul(stride));
-          const upper = { first: middle.add(stride), count: range.count.sub(half).sub(1) };
-          left.set(select(column.at(middle).lt(wanted), upper, { first: range.first, count: half }));
-        });
-        return left.get().first;
-      }
-      return {
-        stride,
-        span,
-        length,
-        column: (slot) => column.at(slot),
-        setColumn: (slot, value) => column.set(slot, value),
-        forEachEntry(row, visit) {
-          const { first, end } = span(row);
-          forRange({ from: first, below: end, step: stride }, (slot) => visit(slot, column.at(slot)));
-        },
-        find,
-        withEntry(row, wanted, use) {
-          const slot = find(row, wanted);
-          when(slot.lt(span(row).end), () => when(column.at(slot).eq(wanted), () => use(slot)));
-        },
-      };
-    },
-  };
-}
-
-export const readsPattern = () => patternParameter(reads);
-export const fillsPattern = () => patternParameter(writes);
+export type { PatternView };
+export const readsPattern = (): Parameter<Pattern, PatternView> => patternParameter(reads);
+export const fillsPattern = (): Parameter<Pattern, PatternView> => patternParameter(writes);

@@ -1,6 +1,6 @@
 /** C = AB for sparse matrices: cᵢⱼ = Σₖ aᵢₖ bₖⱼ, in the precision of C and with k ascending. Each entry has one owner. */
 import { type Arguments, integer, kernel } from '../../compute/kernel.js';
-import { forRange, Real, variable } from '../../compute/language/index.js';
+import { forRange, privateArray, Real, variable, when } from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
 import { readsMatrix, SparseMatrix, writesValues } from './matrix.js';
 import type { Layout } from './pattern.js';
@@ -8,6 +8,8 @@ import { productPattern } from './product-pattern.js';
 
 /** Threads for each entry of an average row. With fewer, most subgroups would hold a row that needs a second turn. */
 const THREADS_PER_ENTRY = 1.4;
+/** The slots of a row of C are remembered by the low bits of their columns, which saves most searches. */
+const GUESSES = 2048;
 
 const parameters = {
   C: writesValues(),
@@ -54,12 +56,17 @@ const multiplyByRow = kernel({
   cost,
   body(row, { C, A, B }) {
     const { precision } = C.values;
-    C.forEachEntry(row, (slot) => C.values.set(slot, 0));
+    const guesses = privateArray('u32', GUESSES);
+    C.forEachEntry(row, (slot, column) => {
+      C.values.set(slot, 0);
+      guesses.set(column.rem(GUESSES), slot);
+    });
     A.forEachEntry(row, (inA, k) => {
       const a = A.values.at(inA).to(precision);
       B.forEachEntry(k, (inB, column) => {
-        const slot = C.find(row, column);
-        C.values.set(slot, a.fma(B.values.at(inB).to(precision), C.values.at(slot)));
+        const slot = variable(guesses.at(column.rem(GUESSES)));
+        when(C.column(slot.get()).ne(column), () => slot.set(C.find(row, column)));
+        C.values.set(slot.get(), a.fma(B.values.at(inB).to(precision), C.values.at(slot.get())));
       });
     });
   },

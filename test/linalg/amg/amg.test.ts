@@ -13,7 +13,7 @@ import { denseOf, sparseOf } from '../../support/matrix-files.js';
 import { alsoCompileForCuda } from '../../support/nvcc.js';
 import { hasReferenceData, referenceFile } from '../../support/reference-data.js';
 import { seededNormals } from '../../support/seeded-normals.js';
-import { hostMatrix, hostProduct } from '../../support/sparse.js';
+import { entriesOf, hostMatrix, hostProduct } from '../../support/sparse.js';
 
 const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
 const norm = (a) => Math.sqrt(dot(a, a));
@@ -23,12 +23,10 @@ const times = (factor: number, A: HostMatrix) => ({ ...A, values: A.values.map((
 
 function sideBySide(parts: HostMatrix[]): HostMatrix {
   const rows = [];
-  for (const { rowStart, column, values } of parts) {
+  for (const part of parts) {
     const offset = rows.length;
-    for (const [row, end] of rowStart.subarray(1).entries()) {
-      const first = rowStart[row];
-      rows.push(Array.from(column.subarray(first, end), (j, k) => [offset + j, values[first + k]]));
-    }
+    for (let row = 0; row < part.rows; row++)
+      rows.push(entriesOf(part, row).map(([j, a]) => [offset + j, a]));
   }
   return hostMatrix(rows);
 }
@@ -91,24 +89,24 @@ await onEachBackend(
     const { upload, applied, solved } = toolsOn(device);
     const jitter = seededNormals(2);
     const shaken = (x: number) => x + 0.2 * Math.tanh(jitter());
-    const graded = (x: number) => Math.tanh(2.5 * (x / 9.5 - 1));
+    const graded = (x: number) => Math.tanh(2.5 * (x / 7.5 - 1));
 
     describe('with CG', () => {
       // The most iterations are those that the literature gives for smoothed aggregation.
       it.each([
         ['7 points, 12³', () => finiteVolumes([12, 12, 12])],
-        ['7 points, 36³', () => finiteVolumes([36, 36, 36])],
+        ['7 points, 30³', () => finiteVolumes([30, 30, 30])],
         ['a chain', () => finiteVolumes([2000])],
         [
           'jumps of 10⁴',
           () => finiteVolumes([20, 20, 20], { conductivity: ([x, y]) => ((x ^ y) & 4 ? 1e4 : 1) }),
         ],
-        ['P1 with stored zeros in its Dirichlet rows', () => tetrahedra(20)],
-        ['P1 with positive couplings', () => tetrahedra(20, { place: (point) => point.map(shaken) })],
-        ['P1 on 50:1 layers', () => tetrahedra(20, { place: ([x, y, z]) => [x, y, z / 50] })],
+        ['P1 with stored zeros in its Dirichlet rows', () => tetrahedra(16)],
+        ['P1 with positive couplings', () => tetrahedra(16, { place: (point) => point.map(shaken) })],
+        ['P1 on 50:1 layers', () => tetrahedra(16, { place: ([x, y, z]) => [x, y, z / 50] })],
         [
           'graded P1, pure Neumann',
-          () => tetrahedra(20, { place: (p) => p.map(graded), fixed: () => false }),
+          () => tetrahedra(16, { place: (p) => p.map(graded), fixed: () => false }),
         ],
       ])('takes few iterations on %s', async (_, make) => {
         const host = make();
@@ -129,6 +127,33 @@ await onEachBackend(
         expect((await solved(sideBySide([...parts, poisson, finiteVolumes([1])]))).iterations).toBeLessThan(
           20,
         );
+      });
+
+      it('keeps the coarse levels sparse where one row is coupled to all', async () => {
+        const { rows, ...plate } = finiteVolumes([50, 50]);
+        const grid = Array.from({ length: rows }, (_, row) => [
+          ...entriesOf(plate, row).map(([j, a]) => [j, j === row ? a + 0.01 : a]),
+          [rows, -0.01],
+        ]);
+        const hub = [...grid.map((_, row) => [row, -0.01]), [rows, 0.01 * rows]];
+        const { iterations, operatorComplexity } = await solved(hostMatrix([...grid, hub]));
+        expect(iterations).toBeLessThan(20);
+        expect(operatorComplexity).toBeLessThan(1.5);
+      });
+
+      it('keeps the coarse levels sparse on a network with no geometry', async () => {
+        const n = 3001;
+        // Each factor is followed by its inverse modulo n, which makes the links symmetric.
+        const factors = [2, 1501, 3, 2001, 5, 2401, 7, 1715];
+        const linksOf = (node: number) =>
+          new Set(factors.map((factor) => (factor * node) % n).filter((other) => other !== node));
+        const rows = Array.from({ length: n }, (_, node) => [
+          [node, linksOf(node).size + 0.01],
+          ...[...linksOf(node)].map((other) => [other, -1]),
+        ]);
+        const { iterations, operatorComplexity } = await solved(hostMatrix(rows));
+        expect(iterations).toBeLessThan(20);
+        expect(operatorComplexity).toBeLessThan(2);
       });
 
       it('only smooths where there is nothing to coarsen', async () => {

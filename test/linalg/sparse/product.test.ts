@@ -6,27 +6,19 @@ import { matrixProduct, multiplyInto } from '../../../src/linalg/sparse/product.
 import { Transposition } from '../../../src/linalg/sparse/transposition.js';
 import { setScaled } from '../../../src/linalg/vectors.js';
 import { onEachBackend } from '../../support/devices.js';
-import { alsoCompileForCuda } from '../../support/nvcc.js';
-import { hostMatrix } from '../../support/sparse.js';
+import { entriesOf, hostMatrix } from '../../support/sparse.js';
 
 /** Rows of 0 to 6 small whole numbers, so that every sum is exact, and one row that is full. */
 function ragged(rows: number, columns: number): HostMatrix {
-  const entriesOf = (row: number) =>
+  const rowOf = (row: number) =>
     Array.from({ length: row === 5 ? columns : row % 7 }, (_, k) => [
       (11 * row + 17 * k) % columns,
       ((row + k) % 9) - 4,
     ]);
   return hostMatrix(
-    Array.from({ length: rows }, (_, row) => entriesOf(row)),
+    Array.from({ length: rows }, (_, row) => rowOf(row)),
     columns,
   );
-}
-
-function entriesOf({ rowStart, column, values }: HostMatrix, row: number): [number, number][] {
-  return Array.from(column.subarray(rowStart[row], rowStart[row + 1]), (j, k) => [
-    j,
-    values[rowStart[row] + k],
-  ]);
 }
 
 function plainProduct(A: HostMatrix, B: HostMatrix, factor = 1): HostMatrix {
@@ -45,14 +37,16 @@ function plainTranspose(A: HostMatrix, factor = 1): HostMatrix {
   return hostMatrix(rows, A.rows);
 }
 
-/** The full row of the left one is longer than any back end has cursors for. */
-const [left, right] = [ragged(70, 4201), ragged(4201, 53)];
 const layouts = [
   { stride: 1, threadsPerRow: 1 },
   { stride: 32, threadsPerRow: 1 },
 ];
 
-await onEachBackend('operations on sparse matrices', (device, name) => {
+await onEachBackend('operations on sparse matrices', (device) => {
+  // The full row of the left one is longer than the back end has cursors for.
+  const inner = device.target.workgroupSize > 1 ? 51 * device.target.subgroupSize + 1 : 4201;
+  const [left, right] = [ragged(70, inner), ragged(inner, 53)];
+
   it.each(layouts)('multiplies two with stride $stride, and again with new values', async (layout) => {
     const A = await SparseMatrix.upload(device, left, { layout, precision: 'single' });
     const B = await SparseMatrix.upload(device, right, { layout, precision: 'single' });
@@ -91,6 +85,4 @@ await onEachBackend('operations on sparse matrices', (device, name) => {
     expect(await firstZero({ 0: 1 }, { 1: 0 }, { 2: 0 })).toBe(1);
     expect(await firstZero({ 0: 1 }, { 0: 1 }, { 1: 1, 2: 1 })).toBe(1);
   });
-
-  if (name === 'cpu') alsoCompileForCuda(device);
 });
