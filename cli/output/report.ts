@@ -38,9 +38,13 @@ export interface Report {
 
 const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
 
-function heading({ kind, name, state, seed, device }: Report): string[] {
+const isAveraged = (series: Series) => series.mean !== undefined;
+
+/** The seed matters only to a Markov chain. */
+function heading({ kind, name, state, seed, device, observables }: Report): string[] {
   const where = device ? ` on ${device.name} (${device.backend})` : '';
-  return [`${kind}${name ? ` "${name}"` : ''}: ${state}${where}, seed ${seed}`];
+  const chain = Object.values(observables).some(isAveraged) ? `, seed ${seed}` : '';
+  return [`${kind}${name ? ` "${name}"` : ''}: ${state}${where}${chain}`];
 }
 
 function fileLines({ files, out }: Report): string[] {
@@ -58,6 +62,12 @@ function scalar(value: Json | undefined): string {
 const isNested = (value: Json | undefined): value is JsonObject | readonly Json[] =>
   typeof value === 'object' && value !== null;
 
+/** A solver's residuals, of which people want only the ends. */
+function abridged(history: readonly Json[]): string {
+  const [first, last] = [history[0], history.at(-1)].map((value) => significant(Number(value), 3));
+  return `${first} … ${last} (all ${history.length} with --json)`;
+}
+
 /** A result of any kind as rows of label and value. A long list, such as a correlator, has a row an index. */
 function outline(value: JsonObject | readonly Json[]): string[][] {
   return Object.entries<Json | undefined>(value as JsonObject).flatMap(([key, item]) => {
@@ -66,6 +76,7 @@ function outline(value: JsonObject | readonly Json[]): string[][] {
     const items = Object.values<Json | undefined>(item as JsonObject);
     const fitsALine = Array.isArray(item) && items.length <= NUMBERS_ON_A_LINE && !items.some(isNested);
     if (fitsALine) return [[key, `[${items.map(scalar).join(', ')}]`]];
+    if (key === 'history' && Array.isArray(item)) return [[key, abridged(item)]];
     return [[key], ...outline(item).map(([label = '', ...rest]) => [`  ${label}`, ...rest])];
   });
 }
@@ -75,8 +86,11 @@ function resultLines({ result }: Report): string[] {
   return rows.length > 0 ? ['Result', ...indented(table(rows, 'll'))] : [];
 }
 
-function observableRow(name: string, { values, mean, error, tauInt, samples }: Series): string[] {
-  if (typeof mean !== 'number') return [name, `${significant(values.at(-1) ?? NaN, 8)} (last value)`];
+const lastValue = ({ values }: Series) => significant(values.at(-1) ?? NaN, 8);
+
+function estimateRow(name: string, series: Series): string[] {
+  const { mean, error, tauInt, samples } = series;
+  if (typeof mean !== 'number') return [name, `${lastValue(series)} (last value)`];
   const estimate =
     typeof error === 'number' ? withError(mean, error) : `${significant(mean, 8)} (no error yet)`;
   return [name, estimate, tauInt?.toFixed(2) ?? '', String(samples ?? '')];
@@ -93,9 +107,16 @@ function warningLines(observables: [string, Series][]): string[] {
 function observableLines(report: Report): string[] {
   const observables = Object.entries(report.observables);
   if (observables.length === 0) return [];
-  const averaged = observables.some(([, series]) => series.mean !== undefined);
-  const titles = averaged ? ['Observable', 'mean(error)', 'tauInt', 'samples'] : ['Observable', 'value'];
-  const rows = observables.map(([name, series]) => observableRow(`  ${name}`, series));
+  if (!observables.some(([, series]) => isAveraged(series))) {
+    const rows = observables.map(([name, series]) => [
+      `  ${name}`,
+      lastValue(series),
+      String(series.steps.at(-1) ?? ''),
+    ]);
+    return table([['Observable', 'last value', 'at step'], ...rows], 'llr');
+  }
+  const titles = ['Observable', 'mean(error)', 'tauInt', 'samples'];
+  const rows = observables.map(([name, series]) => estimateRow(`  ${name}`, series));
   return [...table([titles, ...rows], 'llrr'), ...warningLines(observables)];
 }
 

@@ -43,6 +43,8 @@ export interface SavedState<Bytes> {
 export interface Simulation {
   /** Takes step `step`, counted from 1. If it throws, the state is still that after the step before. */
   advance(step: number): Promise<StepOutput>;
+  /** Whether it has ended before the last step that its spec allows, as an iteration does when it converges. */
+  isFinished?(): boolean;
   save(): SavedState<AsyncIterable<Uint8Array> | Iterable<Uint8Array>>;
   result(): JsonObject;
 }
@@ -80,6 +82,7 @@ export interface Kind<Spec = unknown> {
   check(spec: Spec): Problem[];
   /** The references inside `spec` themselves, not copies, by the dotted path of their field. */
   files(spec: Spec): Map<string, FileReference>;
+  /** The most that it takes. */
   steps(spec: Spec): number;
   /** Reads no more than the inputs' headers, and throws an InputError where they do not suit the spec. */
   memory(spec: Spec, inputs: Inputs): Promise<MemoryNeed>;

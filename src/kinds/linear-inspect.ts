@@ -16,11 +16,11 @@ function zeroDiagonalsOf(matrix: FileMatrix): number {
 
 function squareFacts(matrix: FileMatrix) {
   const real = matrix.imaginary ? realForm(matrix, matrix.imaginary) : matrix;
-  const { asymmetry, offDiagonalWeight, rowsSumToZero } = traitsOf(real);
+  const { asymmetry, isDominant, rowsSumToZero } = traitsOf(real);
   return {
     symmetric: !asymmetry,
     zeroDiagonals: zeroDiagonalsOf(matrix),
-    diagonallyDominant: offDiagonalWeight < 1,
+    diagonallyDominant: isDominant,
     rowsSumToZero,
     structuralDefect: structuralDefect(real, real.rows / matrix.rows) ?? null,
   };

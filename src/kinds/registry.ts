@@ -1,9 +1,11 @@
 import { InputError } from '../io/input-error.js';
+import { cfdFlow } from './cfd-flow.js';
 import type { Kind } from './kind.js';
 import { latticeHmc } from './lattice-hmc.js';
 import { latticeMeasure } from './lattice-measure.js';
+import { linearSolve } from './linear-solve.js';
 
-export const KINDS: readonly Kind[] = [latticeHmc, latticeMeasure];
+export const KINDS: readonly Kind[] = [latticeHmc, latticeMeasure, linearSolve, cfdFlow];
 
 export function kindNamed(name: string): Kind {
   const kind = KINDS.find((candidate) => candidate.name === name);

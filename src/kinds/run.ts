@@ -44,6 +44,8 @@ export interface Run {
 
 export interface Outcome {
   result: JsonObject;
+  /** Those that were left over when the simulation finished. */
+  spareSteps: number;
   timings: PhaseTiming[];
 }
 
@@ -71,12 +73,14 @@ export async function runJob(run: Run): Promise<Outcome> {
           `the job is too large for the memory that is free on the device: ${error.message}`,
         );
       });
-    await advanceToEnd(run, simulation, resumed?.step ?? 0, kind.steps(job.spec));
-    return { result: simulation.result(), timings: device.timings.totals() };
+    const total = kind.steps(job.spec);
+    const last = await advanceToEnd(run, simulation, resumed?.step ?? 0, total);
+    return { result: simulation.result(), spareSteps: total - last, timings: device.timings.totals() };
   });
 }
 
-async function advanceToEnd(run: Run, simulation: Simulation, first: number, total: number): Promise<void> {
+/** Gives the last step. */
+async function advanceToEnd(run: Run, simulation: Simulation, first: number, total: number): Promise<number> {
   const { job, device, sink, signal } = run;
   let saved = { step: first, nextAt: performance.now() + CHECKPOINT_INTERVAL_MS };
 
@@ -108,10 +112,11 @@ async function advanceToEnd(run: Run, simulation: Simulation, first: number, tot
   }
 
   await sink.started(first, total);
-  for (let step = first + 1; step <= total; step++) {
+  for (let step = first + 1; step <= total && !simulation.isFinished?.(); step++) {
     const output = await advance(step);
     for (const file of output.files) await device.phase('output', () => sink.file(step, file));
     await sink.stepped(step, output.observables);
-    if (step === total || checkpointIsDue(step, output)) await checkpoint(step);
+    if (step === total || simulation.isFinished?.() || checkpointIsDue(step, output)) await checkpoint(step);
   }
+  return saved.step;
 }

@@ -107,6 +107,7 @@ describe('events', () => {
       await endAttempt(service.platform, attempt, {
         outcome: 'completed',
         result: { done: true },
+        spareSteps: 0,
         timings: [],
       });
       await service.startApi(Number(new URL(service.api.url).port));

@@ -71,7 +71,12 @@ describe('an attempt that has lost its lease', () => {
     await expect(old.sink.flush()).rejects.toThrow(SupersededError);
     expect(await renewLease(platform, old.attempt)).toBe('lost');
     expect(
-      await endAttempt(platform, old.attempt, { outcome: 'completed', result: {}, timings: [] }),
+      await endAttempt(platform, old.attempt, {
+        outcome: 'completed',
+        result: {},
+        spareSteps: 0,
+        timings: [],
+      }),
     ).toBeUndefined();
 
     await next.save(2, 'replacement');
@@ -178,7 +183,7 @@ describe('the end of an attempt', () => {
 
   it('queues a chain that was extended while it ran, and completes it at its new end', async () => {
     const { platform, client } = service;
-    const completed = { outcome: 'completed', result: { done: true }, timings: [] } as const;
+    const completed = { outcome: 'completed', result: { done: true }, spareSteps: 0, timings: [] } as const;
     const { id, attempt, sink } = await runningJob();
     expect(await client.extend(id, 1)).toMatchObject({ state: 'running', progress: { total: 9 } });
     await sink.stepped(8, { x: 8 });
@@ -196,7 +201,12 @@ describe('the end of an attempt', () => {
     const cancelling = service.client.cancel(id);
     await until(async () => (await renewLease(service.platform, attempt)) === 'stop');
     await service.post(`/v1/jobs/${id}/pause`).expect(409);
-    await endAttempt(service.platform, attempt, { outcome: 'completed', result: {}, timings: [] });
+    await endAttempt(service.platform, attempt, {
+      outcome: 'completed',
+      result: {},
+      spareSteps: 0,
+      timings: [],
+    });
     await cancelling;
     expect(await service.client.job(id)).toMatchObject({ state: 'cancelled', result: null });
   });

@@ -4,8 +4,8 @@
  * well be running still, so every write checks this under the job's lock.
  */
 import { hostname } from 'node:os';
-import type { DeviceInfo, PhaseTiming } from '../../compute/description.js';
-import type { JsonObject } from '../../kinds/kind.js';
+import type { DeviceInfo } from '../../compute/description.js';
+import type { Outcome } from '../../kinds/run.js';
 import { VERSION } from '../../version.js';
 import type { Platform } from '../platform.js';
 import type { Dispatch } from '../queue/queues.js';
@@ -24,7 +24,7 @@ export interface Attempt {
 }
 
 export type Ending =
-  | { outcome: 'completed'; result: JsonObject; timings: PhaseTiming[] }
+  | ({ outcome: 'completed' } & Outcome)
   | { outcome: 'failed'; failure: Failure }
   /** On request, or because the runner is shutting down. That is no crash. */
   | { outcome: 'stopped' }
@@ -118,9 +118,10 @@ function consequence({ row, now }: LockedJob, ending: Ending): Prisma.JobUpdateI
   switch (ending.outcome) {
     case 'completed':
       // The chain was extended while this attempt ran.
-      if (row.step < row.totalSteps) return requeued(now);
+      if (row.step + ending.spareSteps < row.totalSteps) return requeued(now);
       return {
         state: 'completed',
+        totalSteps: row.step,
         result: asJson(ending.result),
         timings: asJson(ending.timings),
         finishedAt: now,

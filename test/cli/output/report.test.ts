@@ -45,3 +45,23 @@ test('the report shows estimates, nested results and rates', () => {
   );
   expect(report).toContain('out/a.ildg');
 });
+
+test('a job that is no Markov chain has no seed, no averages and a short history', () => {
+  const report = formatReport({
+    kind: 'linear.solve',
+    state: 'completed',
+    seed: 3,
+    device: null,
+    result: { history: Array.from({ length: 500 }, (_, iteration) => 0.5 / (iteration + 1)) },
+    observables: { drag: { steps: [1, 7], values: [9, 5.58] } },
+    timings: [],
+    files: [],
+  });
+  expect(report.split(/\n+/)).toEqual([
+    'linear.solve: completed',
+    'Result',
+    '  history   0.5 … 0.001 (all 500 with --json)',
+    'Observable   last value   at step',
+    '  drag       5.58               7',
+  ]);
+});

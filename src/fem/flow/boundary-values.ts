@@ -1,0 +1,141 @@
+/** What the formulas of a job prescribe at a given time: velocities, the pressure on outlets, and the initial state. */
+import { compileFormula } from '../../formula/compile.js';
+import { variablesOf } from '../../formula/formula.js';
+import { InputError } from '../../io/input-error.js';
+import { describePoint } from '../mesh/describe.js';
+import { type Cells, nodeCount, pointAt } from '../mesh/mesh.js';
+import { dot, norm, type Vector } from '../mesh/vectors.js';
+import { type BoundaryNode, type Condition, type Given, isFixed, nodalArea } from './conditions.js';
+
+export interface BoundaryValues {
+  /** At the `movingNodes`. */
+  velocities: number[];
+  /** ∫ φ p n dS over the outlets, with the kinematic pressure, at the `openNodes`. */
+  loads: number[];
+  /** The largest prescribed speed, or that which the outlets' pressures can bring about. */
+  speed: number;
+  /** The kinematic pressure halfway between the outlets' extremes. */
+  pressure: number;
+  /** What the prescribed velocities carry out of the domain: in all, and in both directions together. */
+  outflow: { net: number; gross: number };
+}
+
+const evaluators = new WeakMap<Given, ReturnType<typeof compileFormula>>();
+
+function valueOf(given: Given, point: Vector, time: number): number {
+  const evaluate = evaluators.get(given) ?? compileFormula(given.formula);
+  evaluators.set(given, evaluate);
+  const [x = 0, y = 0, z = 0] = point;
+  const value = evaluate(x, y, z, time);
+  if (Number.isFinite(value)) return value;
+  throw new InputError([
+    { field: given.field, message: `is ${value} at ${describePoint(point)}, t = ${time}` },
+  ]);
+}
+
+function formulasOf(condition: Condition): readonly Given[] {
+  if (condition.type === 'velocity') return condition.velocity;
+  return condition.type === 'outlet' ? [condition.pressure] : [];
+}
+
+/** A velocity along the boundary counts for this much of the gross flow, so that rounding is not taken for a leak. */
+const TANGENTIAL_SHARE = 1e-3;
+
+export class Boundary {
+  private readonly moving: { at: BoundaryNode; velocity: readonly Given[]; area: Vector }[];
+  private readonly open: BoundaryNode[];
+  private readonly dependsOnTime: boolean;
+  private latest: BoundaryValues | undefined;
+
+  constructor(
+    readonly nodes: readonly BoundaryNode[],
+    private readonly density: number,
+  ) {
+    this.moving = nodes.flatMap((at) =>
+      at.condition.type === 'velocity' ? { at, velocity: at.condition.velocity, area: nodalArea(at) } : [],
+    );
+    this.open = nodes.filter(({ facets }) => facets.some(({ condition }) => condition.type === 'outlet'));
+    const conditions = new Set(nodes.flatMap(({ facets }) => facets.map(({ condition }) => condition)));
+    this.dependsOnTime = [...conditions]
+      .flatMap(formulasOf)
+      .some(({ formula }) => variablesOf(formula).has('t'));
+  }
+
+  /** Of all that the fluid cannot slide along. */
+  get wallArea(): number {
+    return this.nodes.filter(isFixed).reduce((total, node) => total + norm(nodalArea(node)), 0);
+  }
+
+  get movingNodes(): number[] {
+    return this.moving.map(({ at }) => at.node);
+  }
+
+  get openNodes(): number[] {
+    return this.open.map(({ node }) => node);
+  }
+
+  /** With no outlet, the pressure is known only up to a constant. */
+  get isClosed(): boolean {
+    return this.open.every(isFixed);
+  }
+
+  /** It is the same object every time, unless a formula depends on time. */
+  at(time: number): BoundaryValues {
+    if (!this.latest || this.dependsOnTime) this.latest = this.evaluate(time);
+    return this.latest;
+  }
+
+  private evaluate(time: number): BoundaryValues {
+    const velocities: number[] = [];
+    const outflow = { net: 0, gross: 0 };
+    let speed = 0;
+    for (const { at, velocity, area } of this.moving) {
+      const u = velocity.map((given) => valueOf(given, at.point, time));
+      velocities.push(...u);
+      speed = Math.max(speed, norm(u));
+      outflow.net += dot(u, area);
+      outflow.gross += Math.abs(dot(u, area)) + TANGENTIAL_SHARE * norm(u) * norm(area);
+    }
+
+    let [lowest, highest] = this.open.length > 0 ? [Infinity, -Infinity] : [0, 0];
+    const loads = this.open.flatMap((at) =>
+      nodalArea(at, ({ condition }) => {
+        if (condition.type !== 'outlet') return 0;
+        const pressure = valueOf(condition.pressure, at.point, time) / this.density;
+        [lowest, highest] = [Math.min(lowest, pressure), Math.max(highest, pressure)];
+        return pressure;
+      }),
+    );
+    return {
+      velocities,
+      loads,
+      speed: Math.max(speed, Math.sqrt(2 * (highest - lowest))),
+      pressure: (lowest + highest) / 2,
+      outflow,
+    };
+  }
+}
+
+export interface InitialFields {
+  velocity?: readonly Given[] | undefined;
+  pressure?: Given | undefined;
+}
+
+/** By default the fluid is at rest, at the pressure of its outlets. `speed` is the largest in the state. */
+export function initialState(
+  mesh: Cells,
+  { velocity = [], pressure }: InitialFields,
+  fluid: { density: number; pressure: number },
+): { state: Float64Array; speed: number } {
+  const width = mesh.dimension + 1;
+  const state = new Float64Array(width * nodeCount(mesh));
+  let speed = 0;
+  for (let node = 0; node < nodeCount(mesh); node++) {
+    const point = pointAt(mesh, node);
+    const u = velocity.map((given) => valueOf(given, point, 0));
+    state.set(u, width * node);
+    state[width * (node + 1) - 1] = pressure ? valueOf(pressure, point, 0) / fluid.density : fluid.pressure;
+    speed = Math.max(speed, norm(u));
+  }
+  return { state, speed };
+}

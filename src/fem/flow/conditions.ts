@@ -1,0 +1,77 @@
+/** Boundary conditions, and which of them holds at a node where several meet. */
+import type { Formula } from '../../formula/formula.js';
+import { facetCount, type Mesh, pointAt, simplexAt } from '../mesh/mesh.js';
+import { normalOf, plusMultiple, type Vector } from '../mesh/vectors.js';
+
+/** A formula, and the field of the job that an error should name. */
+export interface Given {
+  formula: Formula;
+  field: string;
+}
+
+export type Condition =
+  | { type: 'wall' | 'slip' }
+  | { type: 'velocity'; velocity: readonly Given[] }
+  /** ν ∂u/∂n − (p − pressure) n = 0 */
+  | { type: 'outlet'; pressure: Given };
+
+/** A shared node goes to the type that comes first here, and then to the boundary that the job lists first. */
+const PRECEDENCE = ['wall', 'velocity', 'slip', 'outlet'];
+
+export interface Facet {
+  index: number;
+  nodes: number[];
+  /** Outward, and as long as the facet is large. */
+  area: Vector;
+  condition: Condition;
+}
+
+export interface BoundaryNode {
+  node: number;
+  point: Vector;
+  facets: Facet[];
+  /** The one that holds here. */
+  condition: Condition;
+}
+
+/** `owners` has an index into `conditions` for each facet, or −1 for a wall. */
+export function boundaryNodes(
+  mesh: Mesh,
+  owners: Int32Array,
+  conditions: readonly Condition[],
+): BoundaryNode[] {
+  const { dimension } = mesh;
+  const wall: Condition = { type: 'wall' };
+  const ranked = [wall, ...conditions].sort(
+    (a, b) => PRECEDENCE.indexOf(a.type) - PRECEDENCE.indexOf(b.type),
+  );
+  const rank = new Map(ranked.map((condition, place) => [condition, place]));
+
+  const found = new Map<number, BoundaryNode>();
+  for (let index = 0; index < facetCount(mesh); index++) {
+    const nodes = simplexAt(mesh.facets, dimension, index);
+    const area = normalOf(nodes.map((node) => pointAt(mesh, node))).map((part) => part / (dimension - 1));
+    const condition = conditions[owners[index] ?? -1] ?? wall;
+    const facet = { index, nodes, area, condition };
+    for (const node of nodes) {
+      const known = found.get(node) ?? { node, point: pointAt(mesh, node), facets: [], condition };
+      known.facets.push(facet);
+      if ((rank.get(condition) ?? 0) < (rank.get(known.condition) ?? 0)) known.condition = condition;
+      found.set(node, known);
+    }
+  }
+  return [...found.values()];
+}
+
+export function isFixed({ condition }: BoundaryNode): boolean {
+  return condition.type === 'wall' || condition.type === 'velocity';
+}
+
+/** ∫ φ n dS over some of the facets around a node, each with a factor. */
+export function nodalArea(
+  { point, facets }: BoundaryNode,
+  factor: (facet: Facet) => number = () => 1,
+): Vector {
+  const zero: Vector = point.map(() => 0);
+  return facets.reduce((total, facet) => plusMultiple(total, factor(facet) / point.length, facet.area), zero);
+}

@@ -1,0 +1,169 @@
+/** A flow on the device: what steady and transient runs both do to improve a state, and to observe it. */
+import type { Device } from '../../compute/device.js';
+import { InputError } from '../../io/input-error.js';
+import { attainableTolerance } from '../../linalg/attainable.js';
+import { gmres } from '../../linalg/gmres.js';
+import type { Goal, Inverse, Report } from '../../linalg/solver.js';
+import { type DeviceMesh, uploadMesh } from '../elements/device-mesh.js';
+import { probesAt } from '../elements/probes.js';
+import type { Location } from '../mesh/locate.js';
+import type { Mesh } from '../mesh/mesh.js';
+import { Boundary, type BoundaryValues, type InitialFields, initialState } from './boundary-values.js';
+import { boundaryNodes, type Condition } from './conditions.js';
+import { type ForceGauge, forceOn } from './forces.js';
+import { freedomsOf } from './freedoms.js';
+import { type Coefficients, FlowMatrix } from './matrix.js';
+import { measuresOf } from './measures.js';
+import { blockPreconditioner, type FlowPreconditioner } from './preconditioner.js';
+import { assembleResidual, findDefect, type Norms, type PastLevels } from './residual.js';
+import { adderFor, keepFreeVelocity, removeMeanPressure, type State } from './state.js';
+
+export const GMRES_RESTART = 30;
+
+/** The share of the flow through a closed domain's boundary that may be missing, for coarse meshes miss some. */
+const MOST_LEAK = 0.25;
+
+export interface FlowProblem {
+  mesh: Mesh;
+  density: number;
+  /** Kinematic. */
+  viscosity: number;
+  conditions: readonly Condition[];
+  /** For each facet, an index into `conditions`, or −1 for a wall. */
+  owners: Int32Array;
+  initial: InitialFields;
+  probes: readonly Location[];
+  /** Whether a facet belongs to each part whose force is wanted. */
+  parts: readonly ((facet: number) => boolean)[];
+}
+
+/** The equations of one step. */
+export interface Equations extends Coefficients {
+  wind: State;
+  boundary: BoundaryValues;
+  past?: PastLevels;
+}
+
+/** In physical units. */
+export type Observation = {
+  probes: { velocity: number[]; pressure: number }[];
+  forces: number[][];
+};
+
+export class FlowModel {
+  readonly device: Device;
+  readonly mesh: DeviceMesh;
+  /** The least residual that can be asked for, relative to the terms that it is the sum of. */
+  readonly roundoff: number;
+  private readonly inverse: Inverse;
+  private readonly residual: State;
+  private readonly defect: State;
+  private readonly addVelocities;
+  private readonly addLoads;
+  private readonly sample;
+  private readonly gauges: ForceGauge[];
+
+  private constructor(
+    readonly problem: FlowProblem,
+    private readonly boundary: Boundary,
+    readonly A: FlowMatrix,
+    private readonly preconditioner: FlowPreconditioner,
+  ) {
+    const { device, dimension } = (this.mesh = A.mesh);
+    this.device = device;
+    this.roundoff = attainableTolerance(1e-13, device);
+    this.inverse = gmres({ precision: 'double', restart: GMRES_RESTART, preconditioner })(A);
+    [this.residual, this.defect] = [this.newState(), this.newState()];
+    this.addVelocities = adderFor(device, dimension, boundary.movingNodes);
+    this.addLoads = adderFor(device, dimension, boundary.openNodes);
+    this.sample = probesAt(device, problem.probes, dimension + 1);
+    this.gauges = problem.parts.map((has) =>
+      forceOn(device, dimension, boundary.nodes, ({ index }) => has(index)),
+    );
+  }
+
+  static async of(device: Device, problem: FlowProblem): Promise<FlowModel> {
+    const boundary = new Boundary(
+      boundaryNodes(problem.mesh, problem.owners, problem.conditions),
+      problem.density,
+    );
+    const mesh = await uploadMesh(device, problem.mesh);
+    const A = new FlowMatrix(mesh, freedomsOf(device, mesh, boundary.nodes), await measuresOf(mesh));
+    const preconditioner = await device.phase('preconditioner set-up', () =>
+      blockPreconditioner(A, problem.viscosity, boundary.wallArea),
+    );
+    return new FlowModel(problem, boundary, A, preconditioner);
+  }
+
+  newState(): State {
+    return this.device.array('f64', this.A.space.length);
+  }
+
+  boundaryAt(time: number): BoundaryValues {
+    const values = this.boundary.at(time);
+    const { net, gross } = values.outflow;
+    if (!this.boundary.isClosed || Math.abs(net) <= MOST_LEAK * gross) return values;
+    const [direction, when] = [net < 0 ? 'into' : 'out of', time > 0 ? ` at t = ${time}` : ''];
+    throw new InputError(
+      `the boundary velocities carry a net ${Math.abs(net).toPrecision(3)} ${direction} the domain${when}, ` +
+        'and the fluid is incompressible: add a boundary of type "outlet", or balance them',
+    );
+  }
+
+  /** Sets the initial fields, and gives their largest speed. */
+  initialise(state: State): number {
+    const { mesh, initial, density } = this.problem;
+    const start = initialState(mesh, initial, { density, pressure: this.boundary.at(0).pressure });
+    state.write(start.state);
+    return start.speed;
+  }
+
+  impose(state: State, { velocities }: BoundaryValues): void {
+    keepFreeVelocity(state, this.A.freedoms);
+    this.addVelocities(state, velocities);
+  }
+
+  /** Assembles the equations about their wind, which is also the state that `correct` then improves. */
+  async linearise(equations: Equations): Promise<Norms> {
+    const { device, A } = this;
+    await device.phase('assembly', () => {
+      A.assemble(equations.wind, equations);
+      this.assembleResidual(equations.wind, equations);
+    });
+    await device.phase('preconditioner set-up', () => this.preconditioner.refresh(equations));
+    return device.phase('assembly', () => findDefect(this.defect, this.residual, equations.wind, A));
+  }
+
+  /** The change that solves the equations of the last `linearise`. */
+  correct(change: State, goal: Goal): Promise<Report> {
+    return this.device.phase('solve', () => this.inverse.solve(change, this.defect, goal));
+  }
+
+  /** In a closed domain, the pressure is given a mean of zero. */
+  async levelPressure(state: State): Promise<void> {
+    if (this.boundary.isClosed) await removeMeanPressure(state, this.mesh.dimension, this.A.measures);
+  }
+
+  observe(state: State, equations: Equations): Promise<Observation> {
+    const { density } = this.problem;
+    return this.device.phase('measure', async () => {
+      if (this.gauges.length > 0) this.assembleResidual(state, equations);
+      const forces = [];
+      for (const gauge of this.gauges)
+        forces.push((await gauge(state, this.residual)).map((part) => density * part));
+      const probes = (await this.sample(state)).map((values) => ({
+        velocity: values.slice(0, -1),
+        pressure: density * (values.at(-1) ?? NaN),
+      }));
+      return { probes, forces };
+    });
+  }
+
+  private assembleResidual(state: State, { wind, past, boundary, ...given }: Equations): void {
+    const { freedoms, measures } = this.A;
+    const expansion = this.boundary.isClosed ? boundary.outflow.net / measures.totalVolume : 0;
+    const slipping = freedoms.table.length > 0 ? freedoms : undefined;
+    assembleResidual(this.mesh, this.residual, { state, wind, given, past, freedoms: slipping, expansion });
+    this.addLoads(this.residual, boundary.loads);
+  }
+}

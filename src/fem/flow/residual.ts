@@ -1,0 +1,128 @@
+/** How far a state is from solving the equations, and the subscales that go with it. */
+import type { DeviceArray } from '../../compute/device-array.js';
+import { kernel, optional, reads, real, reals, struct, writes } from '../../compute/kernel.js';
+import { type ArrayView, Real, select } from '../../compute/language/index.js';
+import { reduction } from '../../compute/reduce.js';
+import { vectorAssembly } from '../elements/assembly.js';
+import { readsCells } from '../elements/device-mesh.js';
+import type { Simplex } from '../elements/simplex.js';
+import { Vec } from '../elements/vec.js';
+import { coefficients, flowOf, noPast, oseen, type Past, transposedStrain } from './equations.js';
+import { readsFreedoms } from './freedoms.js';
+import type { FlowMatrix } from './matrix.js';
+import { pressurePlace, setVelocity, type State, velocityAt } from './state.js';
+
+/** What earlier time levels contribute to the time derivatives. The subscale is a vector for each cell. */
+export interface PastLevels {
+  state: State;
+  subscale: DeviceArray<'f64'>;
+}
+
+function pastOn(cell: Simplex, past: Record<keyof PastLevels, ArrayView<Real>> | undefined): Past {
+  const { dimension, index } = cell;
+  if (!past) return noPast(cell);
+  return {
+    velocity: cell.fields(past.state, dimension + 1, dimension),
+    subscale: Vec.load(past.subscale, index.mul(dimension), dimension),
+  };
+}
+
+const fields = { state: reads(reals()), wind: reads(reals()), given: struct(coefficients) };
+
+/** Of every equation, also where the velocity is prescribed: there it is the reaction. */
+export const assembleResidual = vectorAssembly({
+  name: 'assembleFlowResidual',
+  parameters: {
+    ...fields,
+    past: optional(struct({ state: reads(reals()), subscale: reads(reals()) })),
+    /** Given only if there is a slip boundary. */
+    freedoms: optional(readsFreedoms()),
+    /** The divergence that the boundary values of a closed domain force on it. */
+    expansion: real(),
+  },
+  flops: (dimension) => 55 * dimension ** 2,
+  integrands(cell, { state, wind, given, past, freedoms, expansion }) {
+    const { dimension, nodes } = cell;
+    const flow = flowOf(cell.fields(state, dimension + 1));
+    const equations = oseen(cell, cell.fields(wind, dimension + 1, dimension), given);
+    const { momentum, continuity } = equations.integrands(flow, pastOn(cell, past));
+
+    const zero = Real.of('double', 0);
+    const slipViscosity =
+      freedoms && nodes[0] ? select(freedoms.slips(nodes[0]), given.viscosity, zero) : zero;
+    return [
+      ...momentum.map(({ source, flux }, axis) => ({
+        source,
+        flux: flux.plus(slipViscosity, transposedStrain(flow.velocity, axis)),
+      })),
+      { ...continuity, source: continuity.source.sub(expansion) },
+    ];
+  },
+});
+
+/** It replaces the past's subscale by the present one. */
+export const advanceSubscale = kernel({
+  name: 'advanceSubscale',
+  parameters: {
+    mesh: readsCells(),
+    ...fields,
+    past: struct({ state: reads(reals()), subscale: writes(reals()) }),
+  },
+  cost: ({ mesh: { dimension } }) => ({ flops: 40 * dimension ** 2, bytes: 4 + 24 * dimension }),
+  body(index, { mesh, state, wind, given, past }) {
+    const cell = mesh.cell(index);
+    const { dimension } = cell;
+    const equations = oseen(cell, cell.fields(wind, dimension + 1, dimension), given);
+    const subscale = equations.subscale(flowOf(cell.fields(state, dimension + 1)), pastOn(cell, past));
+    subscale.store(past.subscale, index.mul(dimension));
+  },
+});
+
+/** Euclidean norms over the nodes. All are velocities, as the rows are scaled. */
+export interface Norms {
+  momentum: number;
+  continuity: number;
+  velocity: number;
+  /** The pressure's term in the momentum equations, before its parts cancel. */
+  pressure: number;
+}
+
+const scaleResidual = reduction({
+  name: 'scaleResidual',
+  terms: 4,
+  parameters: {
+    defect: writes(reals()),
+    residual: reads(reals()),
+    state: reads(reals()),
+    freedoms: readsFreedoms(),
+    diagonal: reads(reals()),
+    areas: reads(reals()),
+  },
+  cost: ({ freedoms: { dimension } }) => ({ flops: 5 * dimension + 8, bytes: 44 + 24 * dimension }),
+  body(node, { defect, residual, state, freedoms, diagonal, areas }) {
+    const { dimension } = freedoms;
+    const place = pressurePlace(node, dimension);
+    const [weight, area] = [Real.of('double', -1).div(diagonal.at(node)), areas.at(node)];
+    const momentum = freedoms.project(node, velocityAt(residual, node, dimension)).times(weight);
+    const continuity = residual.at(place).div(area).neg();
+    setVelocity(defect, node, momentum);
+    defect.set(place, continuity);
+
+    const [u, push] = [velocityAt(state, node, dimension), state.at(place).mul(area).mul(weight)];
+    return [momentum.dot(momentum), continuity.mul(continuity), u.dot(u), push.mul(push)];
+  },
+});
+
+/** Sets `defect` to minus the residual, constrained and scaled as the rows of A are. */
+export async function findDefect(
+  defect: State,
+  residual: State,
+  state: State,
+  A: FlowMatrix,
+): Promise<Norms> {
+  const { mesh, freedoms, diagonal, measures } = A;
+  const args = { defect, residual, state, freedoms, diagonal, areas: measures.areas };
+  const squares = await scaleResidual.total(mesh.device, mesh.nodeCount, args);
+  const [momentum = NaN, continuity = NaN, velocity = NaN, pressure = NaN] = squares.map(Math.sqrt);
+  return { momentum, continuity, velocity, pressure };
+}

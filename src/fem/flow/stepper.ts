@@ -1,0 +1,61 @@
+/** What a steady and a transient run have in common. */
+import type { DeviceArray } from '../../compute/device-array.js';
+import type { FlowModel, Observation } from './model.js';
+import type { Norms } from './residual.js';
+import type { State } from './state.js';
+
+export type FlowStep = Observation & {
+  /** Before the step's solve, relative to the velocity. */
+  residuals: { momentum: number; continuity: number };
+  linearIterations: number;
+  /** Of a steady run. */
+  converged: boolean;
+  /** The largest speed that the initial and boundary values have had so far. */
+  drivingSpeed: number;
+};
+
+export interface Stepper {
+  /** The present state comes first. With the last step's report, they are all that the next step depends on. */
+  arrays(): readonly [State, ...DeviceArray<'f64'>[]];
+  /** Sets the initial state, and gives its largest speed. */
+  start(): Promise<number>;
+  /** If it throws, the run is still where the step before left it. */
+  advance(step: number, drivingSpeed: number): Promise<FlowStep>;
+}
+
+export interface Accuracy {
+  tolerance: number;
+  maxIterations: number;
+}
+
+/** A root mean square speed of this many times the driving speed is no longer physics. */
+const RUNAWAY = 1e4;
+
+export const residualNorm = ({ momentum, continuity }: Norms) => Math.hypot(momentum, continuity);
+
+/** What rounding alone may leave of the residual. */
+export function noiseIn(norms: Norms, model: FlowModel): number {
+  return model.roundoff * Math.hypot(norms.velocity, norms.pressure);
+}
+
+/** A fluid at rest has no speed to compare with, and then they are relative to themselves. */
+export function relativeResiduals(norms: Norms): FlowStep['residuals'] {
+  const scale = Math.max(norms.velocity, residualNorm(norms)) || 1;
+  return { momentum: norms.momentum / scale, continuity: norms.continuity / scale };
+}
+
+export function checkBounded(norms: Norms, model: FlowModel, drivingSpeed: number, remedy: string): void {
+  const speed = norms.velocity / Math.sqrt(model.mesh.nodeCount);
+  function diverged(field: string, how: string): never {
+    throw new Error(`the ${field} diverged (${how}): ${remedy}`);
+  }
+  if (!Number.isFinite(speed)) diverged('velocity', 'it is no longer finite');
+  if (!Number.isFinite(norms.pressure)) diverged('pressure', 'it is no longer finite');
+  if (!Number.isFinite(residualNorm(norms))) diverged('velocity', 'its equations overflow');
+  if (drivingSpeed > 0 && speed > RUNAWAY * drivingSpeed) {
+    diverged(
+      'velocity',
+      `its typical size is ${speed.toPrecision(3)}, driven by ${drivingSpeed.toPrecision(3)}`,
+    );
+  }
+}

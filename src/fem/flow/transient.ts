@@ -1,0 +1,119 @@
+/**
+ * A flow in time, by the backward difference formula of second order. The wind is extrapolated, so a step is one linear
+ * solve for velocity and pressure together, with no splitting error:
+ *
+ *   ∂ₜu = (3uⁿ⁺¹ − 4uⁿ + uⁿ⁻¹) / 2Δt,    a = 2uⁿ − uⁿ⁻¹.
+ *
+ * The first step is Euler's, whose one error is of second order too.
+ */
+import type { DeviceArray } from '../../compute/device-array.js';
+import { axpby, setScaled } from '../../linalg/vectors.js';
+import type { FlowModel } from './model.js';
+import { advanceSubscale } from './residual.js';
+import {
+  type Accuracy,
+  checkBounded,
+  noiseIn,
+  relativeResiduals,
+  residualNorm,
+  type Stepper,
+} from './stepper.js';
+
+/** The weights of the present level and of the one before. */
+type Weights = readonly [number, number];
+
+const EULER = { inertia: 1, past: [1, 0], wind: [1, 0] } as const;
+const BDF2 = { inertia: 3 / 2, past: [2, -1 / 2], wind: [2, -1] } as const;
+
+const REMEDY = 'shorten time.step; if fluid enters through an outlet, move that further downstream';
+
+/** Three time levels of an array. */
+class Levels {
+  previous: DeviceArray<'f64'>;
+  present: DeviceArray<'f64'>;
+  next: DeviceArray<'f64'>;
+
+  constructor(allocate: () => DeviceArray<'f64'>) {
+    [this.previous, this.present, this.next] = [allocate(), allocate(), allocate()];
+  }
+
+  combine(result: DeviceArray<'f64'>, [present, previous]: Weights, factor = 1): void {
+    setScaled(result, factor * present, this.present);
+    axpby(factor * previous, this.previous, 1, result);
+  }
+
+  moveOn(): void {
+    [this.previous, this.present, this.next] = [this.present, this.next, this.previous];
+  }
+}
+
+export interface Clock {
+  timeStep: number;
+  timeAfter(step: number): number;
+}
+
+export function transientStepper(
+  model: FlowModel,
+  clock: Clock,
+  { tolerance, maxIterations }: Accuracy,
+): Stepper {
+  const { device, mesh, problem } = model;
+  const states = new Levels(() => model.newState());
+  const subscales = new Levels(() => device.array('f64', mesh.dimension * mesh.cellCount));
+  const [wind, pastState] = [model.newState(), model.newState()];
+
+  return {
+    arrays: () => [states.present, states.previous, subscales.present, subscales.previous],
+
+    start: () => Promise.resolve(model.initialise(states.present)),
+
+    async advance(step, speedSoFar) {
+      const scheme = step === 1 ? EULER : BDF2;
+      const boundary = model.boundaryAt(clock.timeAfter(step));
+      const drivingSpeed = Math.max(speedSoFar, boundary.speed);
+      const past = { state: pastState, subscale: subscales.next };
+      const given = { viscosity: problem.viscosity, inertia: scheme.inertia / clock.timeStep, damping: 0 };
+      const equations = { ...given, wind, past, boundary };
+
+      await device.phase('update', () => {
+        states.combine(wind, scheme.wind);
+        model.impose(wind, boundary);
+        states.combine(past.state, scheme.past, 1 / clock.timeStep);
+        subscales.combine(past.subscale, scheme.past, 1 / clock.timeStep);
+      });
+      const norms = await model.linearise(equations);
+      checkBounded(norms, model, drivingSpeed, REMEDY);
+
+      const attainable = noiseIn(norms, model) / residualNorm(norms) || 0;
+      const solve = await model.correct(states.next, {
+        tolerance: Math.max(tolerance, attainable),
+        maxIterations,
+      });
+      if (solve.stop !== 'converged') {
+        throw new Error(
+          `the solve for velocity and pressure did not converge: the residual is ${solve.residual.toExponential(1)} after ` +
+            `${solve.iterations} iterations, where ${tolerance.toExponential()} was asked: ${REMEDY}`,
+        );
+      }
+
+      const state = states.next;
+      axpby(1, wind, 1, state);
+      await model.levelPressure(state);
+      const observation = await model.observe(state, equations);
+      await device.phase('update', () =>
+        device.launch(advanceSubscale, mesh.cellCount, { mesh, state, wind, given, past }),
+      );
+
+      states.moveOn();
+      subscales.moveOn();
+      const residuals = relativeResiduals(norms);
+      return {
+        ...observation,
+        residuals,
+        linearIterations: solve.iterations,
+        converged: false,
+        drivingSpeed,
+      };
+    },
+  };
+}

@@ -1,0 +1,198 @@
+/** The spec of `cfd.flow`: its schema, the defaults that depend on other fields, and its further checks. */
+import Type, { type Static } from 'typebox';
+import type { Problem } from '../io/input-error.js';
+import { quoted } from '../io/quoted.js';
+import {
+  checkFormula,
+  checkMesh,
+  checkSelector,
+  formulaSchema,
+  meshSchema,
+  selectorFields,
+} from './mesh-schema.js';
+import { closed, defaulted } from './schema.js';
+
+const MOST_STEPS = 100_000_000;
+const DEFAULT_TOLERANCE = { steady: 1e-9, transient: 1e-6 };
+
+const axes = { minItems: 2, maxItems: 3 };
+const positive = (description: string, options = {}) =>
+  Type.Number({ exclusiveMinimum: 0, description, ...options });
+const velocitySchema = (description: string) =>
+  Type.Optional(Type.Array(formulaSchema(), { ...axes, description }));
+const nameSchema = (options = {}) =>
+  Type.String({ minLength: 1, maxLength: 80, pattern: '^[^\\p{Cc}\\p{Cs}]*$', ...options });
+
+const boundarySchema = closed({
+  name: Type.Optional(nameSchema({ description: 'For `forces`.' })),
+  ...selectorFields,
+  type: defaulted(
+    Type.Enum(['wall', 'velocity', 'outlet', 'slip'], {
+      description: 'By default `velocity` if one is given, `outlet` if a pressure is, and else `wall`.',
+    }),
+  ),
+  velocity: velocitySchema('For the type `velocity`: a number or a [formula](formulas.md) for each axis.'),
+  pressure: Type.Optional(formulaSchema('For the type `outlet`: the pressure outside, by default 0.')),
+});
+
+export const flowSchema = closed({
+  mesh: meshSchema,
+  fluid: closed({
+    density: defaulted(positive('Mass per volume.', { default: 1 })),
+    viscosity: positive('The dynamic viscosity.'),
+  }),
+  boundaries: defaulted(
+    Type.Array(boundarySchema, {
+      maxItems: 1000,
+      default: [],
+      description: 'A facet goes to the first that matches it, and is a wall if none does.',
+    }),
+  ),
+  initial: defaulted(
+    closed(
+      {
+        velocity: velocitySchema(
+          'At t = 0, or the first guess of a steady run. By default the fluid is at rest.',
+        ),
+        pressure: Type.Optional(
+          formulaSchema('Only a first guess, as the velocity determines the pressure.'),
+        ),
+      },
+      { default: {} },
+    ),
+  ),
+  time: defaulted(
+    Type.Union(
+      [
+        Type.Enum(['steady']),
+        closed({
+          step: positive('The time step. It is shortened so that a whole number of steps reaches `end`.'),
+          end: positive('The time at which the run ends. It starts at 0.'),
+        }),
+      ],
+      { default: 'steady' },
+    ),
+  ),
+  solver: defaulted(
+    closed(
+      {
+        tolerance: defaulted(
+          positive(
+            'Steady: for the scaled residual over the velocity, by default 1e-9. In time: the factor by which each step reduces its residual, by default 1e-6.',
+            { maximum: 0.1 },
+          ),
+        ),
+        maxIterations: defaulted(
+          Type.Integer({
+            minimum: 1,
+            maximum: 1_000_000,
+            default: 500,
+            description: 'Steady: the most steps. In time: the most linear iterations in a step.',
+          }),
+        ),
+      },
+      { default: {} },
+    ),
+  ),
+  probes: defaulted(
+    Type.Array(Type.Array(Type.Number(), axes), {
+      maxItems: 10_000,
+      default: [],
+      description: 'Points at which to report velocity and pressure.',
+    }),
+  ),
+  forces: defaulted(
+    Type.Array(nameSchema(), {
+      maxItems: 100,
+      default: [],
+      description: 'The boundaries, or else groups of the mesh, on which to report the fluid’s force.',
+    }),
+  ),
+  saveEvery: Type.Optional(
+    Type.Integer({
+      minimum: 1,
+      maximum: MOST_STEPS,
+      description: 'Steps between VTU files. The last step is always saved.',
+    }),
+  ),
+});
+
+export type FlowSpec = Static<typeof flowSchema>;
+type BoundarySpec = FlowSpec['boundaries'][number];
+
+/** A quotient that misses a whole number only by rounding counts as that number. */
+export function stepsOf({ time, solver }: FlowSpec): number {
+  return time === 'steady' ? solver.maxIterations : Math.ceil((time.end / time.step) * (1 - 1e-12));
+}
+
+/** In a steady run, the step stands in for the time. */
+export function timeAfter(spec: FlowSpec, step: number): number {
+  return spec.time === 'steady' ? step : spec.time.end * (step / stepsOf(spec));
+}
+
+function impliedType({ velocity, pressure }: BoundarySpec): BoundarySpec['type'] {
+  if (velocity) return 'velocity';
+  return pressure === undefined ? 'wall' : 'outlet';
+}
+
+export function completeFlow(spec: FlowSpec): FlowSpec {
+  const tolerance = DEFAULT_TOLERANCE[spec.time === 'steady' ? 'steady' : 'transient'];
+  return {
+    ...spec,
+    boundaries: spec.boundaries.map((boundary) => ({ type: impliedType(boundary), ...(boundary as object) })),
+    solver: { ...spec.solver, ...{ tolerance, ...(spec.solver as object) } },
+  };
+}
+
+/** Each list that needs an item for every axis, by its field. */
+function vectorsOf({
+  boundaries,
+  initial,
+  probes,
+}: FlowSpec): [field: string, vector: readonly unknown[] | undefined][] {
+  return [
+    ...boundaries.map(({ velocity }, index) => [`spec.boundaries.${index}.velocity`, velocity] as const),
+    ['spec.initial.velocity', initial.velocity] as const,
+    ...probes.map((point, index) => [`spec.probes.${index}`, point] as const),
+  ].map(([field, vector]) => [field, vector]);
+}
+
+export function checkDimension(spec: FlowSpec, dimension: number): Problem[] {
+  return vectorsOf(spec)
+    .filter(([, vector]) => vector && vector.length !== dimension)
+    .map(([field]) => ({ field, message: `must have ${dimension} items, as the mesh is in ${dimension}D` }));
+}
+
+function checkFields(field: string, { velocity = [], pressure }: FlowSpec['initial']): Problem[] {
+  return [
+    ...velocity.flatMap((formula, axis) => checkFormula(`${field}.velocity.${axis}`, formula)),
+    ...(pressure === undefined ? [] : checkFormula(`${field}.pressure`, pressure)),
+  ];
+}
+
+function checkBoundary(boundary: BoundarySpec, index: number, all: readonly BoundarySpec[]): Problem[] {
+  const { name, type, velocity, pressure } = boundary;
+  const field = `spec.boundaries.${index}`;
+  const problems = [...checkSelector(field, boundary), ...checkFields(field, boundary)];
+  const refuse = (key: string, message: string) => problems.push({ field: `${field}.${key}`, message });
+
+  if (type === 'velocity' && !velocity) refuse('velocity', 'is required for the type "velocity"');
+  if (type !== 'velocity' && velocity)
+    refuse('velocity', `is only for the type "velocity", which a moving wall has too`);
+  if (type !== 'outlet' && pressure !== undefined) refuse('pressure', 'is only for the type "outlet"');
+  if (name !== undefined && all.slice(0, index).some((earlier) => earlier.name === name))
+    refuse('name', `an earlier boundary is called ${quoted(name)} too`);
+  return problems;
+}
+
+export function checkFlow(spec: FlowSpec): Problem[] {
+  const { mesh, boundaries, initial } = spec;
+  const tooLong = { field: 'spec.time.step', message: `gives more than ${MOST_STEPS} steps` };
+  return [
+    ...checkMesh(mesh),
+    ...('box' in mesh ? checkDimension(spec, mesh.box.min.length) : []),
+    ...boundaries.flatMap(checkBoundary),
+    ...checkFields('spec.initial', initial),
+    ...(stepsOf(spec) > MOST_STEPS ? [tooLong] : []),
+  ];
+}

@@ -1,0 +1,32 @@
+/** Device arrays in a checkpoint: little-endian doubles, one array after another, streamed in pieces. */
+import { bytesOf } from '../compute/backend.js';
+import type { DeviceArray } from '../compute/device-array.js';
+import type { ByteSource } from '../io/byte-source.js';
+
+type Doubles = DeviceArray<'f64'>;
+
+const PIECE = 2 ** 20;
+
+function* piecesOf(arrays: readonly Doubles[]) {
+  for (const array of arrays) {
+    for (let first = 0; first < array.length; first += PIECE) {
+      yield { array, first, length: Math.min(PIECE, array.length - first) };
+    }
+  }
+}
+
+export async function* savedArrays(arrays: readonly Doubles[]): AsyncGenerator<Uint8Array> {
+  for (const { array, first, length } of piecesOf(arrays)) yield bytesOf(await array.read(first, length));
+}
+
+export async function restoreArrays(arrays: readonly Doubles[], source: ByteSource): Promise<void> {
+  const expected = arrays.reduce((bytes, array) => bytes + 8 * array.length, 0);
+  if (source.size !== expected)
+    throw new Error(`${source.name} holds ${source.size} bytes of fields, and this job has ${expected}`);
+  let offset = 0;
+  for (const { array, first, length } of piecesOf(arrays)) {
+    // The copy is aligned, which what was read need not be.
+    array.write(new Float64Array(new Uint8Array(await source.read(offset, 8 * length)).buffer), first);
+    offset += 8 * length;
+  }
+}

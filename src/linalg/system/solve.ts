@@ -1,0 +1,111 @@
+/** Solves a user's system: each method of the plan is tried in turn, until one converges or the matrix proves singular. */
+import type { Device } from '../../compute/device.js';
+import { InputError } from '../../io/input-error.js';
+import { maximumNorm, plus, scaled } from '../host/matrices.js';
+import { PreconditionerError, ZeroPivotError } from '../preconditioners/errors.js';
+import type { Report } from '../solver.js';
+import { SparseMatrix } from '../sparse/matrix.js';
+import { describe, explain, nameOf, type Shortfall } from './failures.js';
+import { inverseFor } from './methods.js';
+import { type Attempt, plan } from './plan.js';
+import { fromHost, type HostSolve, refined } from './refinement.js';
+import { nullVectorByElimination, nullVectorBySolving } from './singularity.js';
+import { backwardError, checkConsistency, constantPart, inconsistency, type LinearSystem } from './system.js';
+import type { Request, Task } from './task.js';
+
+/**
+ * A singular system can converge, to one of its many solutions. Up to this size that is ruled out beforehand, in a
+ * fraction of a second. A larger matrix is examined only when a method has failed on it.
+ */
+const SMALL_ROWS = 1000;
+const CHECK_ITERATIONS = 2000;
+
+export interface Solution extends Attempt, Report {
+  x: Float64Array;
+  backwardError: number;
+}
+
+function checkSymmetry({ traits: { asymmetry }, parts }: LinearSystem): void {
+  if (!asymmetry) return;
+  const [i, j] = [asymmetry.row, asymmetry.column].map((index) => Math.floor(index / parts) + 1);
+  const needed = parts === 1 ? 'symmetric' : 'Hermitian';
+  const message =
+    `cg needs a ${needed} positive definite matrix, and this one is not ${needed}: ` +
+    `compare its entries (${i}, ${j}) and (${j}, ${i}). Use gmres, bicgstab or auto`;
+  throw new InputError([{ field: 'spec.solver', message }]);
+}
+
+async function checkRegularity(
+  { system: { traits, parts }, A }: Task,
+  findNullVector: () => Promise<Float64Array | undefined> | Float64Array | undefined,
+): Promise<void> {
+  if (traits.rowsSumToZero || traits.isDominant) return;
+  const v = await A.space.device.phase('singularity check', findNullVector);
+  if (!v) return;
+  const largest = maximumNorm(v);
+  const unknown = Math.floor(v.findIndex((value) => Math.abs(value) === largest) / parts) + 1;
+  throw new InputError(
+    'the matrix is singular to double precision, so the system has no solution or many: ' +
+      `Av = 0 for a vector v that is largest at unknown ${unknown}. Look for a missing constraint or a repeated equation`,
+  );
+}
+
+async function tryOut(attempt: Attempt, task: Task): Promise<Solution> {
+  const { system, A, request } = task;
+  const { device } = A.space;
+  const solve = fromHost(await inverseFor(attempt, task), A.space);
+  const centred: HostSolve = async (b, goal) => {
+    const { x, ...report } = await solve(b, goal);
+    return { ...report, x: system.traits.rowsSumToZero ? plus(x, -1, constantPart(system, x)) : x };
+  };
+  const goal = { tolerance: request.tolerance, maxIterations: attempt.maxIterations };
+  const found = await device.phase('solve', () => refined(system.A, centred)(system.b, goal));
+  if (found.stop === 'inconsistent') throw inconsistency(found.residual);
+  if (found.stop !== 'converged' && system.A.rows > SMALL_ROWS) {
+    const iterations = Math.min(goal.maxIterations, CHECK_ITERATIONS);
+    await checkRegularity(task, () => nullVectorBySolving(system.A, solve, iterations));
+  }
+  return { ...attempt, ...found, backwardError: backwardError(system, found.x) };
+}
+
+function inUsersUnits(solution: Solution, { unit }: LinearSystem): Solution {
+  const x = scaled(solution.x, unit);
+  const size = maximumNorm(x);
+  if (Number.isFinite(size) && (size > 2 ** -1000 || solution.iterations === 0)) return { ...solution, x };
+  throw new InputError('the solution is outside the range of double precision: use other units');
+}
+
+/** Throws unless the goal was met: an InputError where no method could meet it. */
+export async function solveSystem(
+  device: Device,
+  system: LinearSystem,
+  request: Request,
+  log: Task['log'],
+): Promise<Solution> {
+  if (request.solver === 'cg') checkSymmetry(system);
+  checkConsistency(system, request.tolerance);
+  if (system.traits.rowsSumToZero)
+    log('info', 'every row sums to zero, so the solution with a mean of zero is taken');
+  const task = { system, A: await SparseMatrix.upload(device, system.A), request, log };
+  if (system.A.rows <= SMALL_ROWS) await checkRegularity(task, () => nullVectorByElimination(system.A));
+  const attempts = plan(request, system.traits, system.A.rows);
+  let closest: Shortfall | undefined;
+  let obstacle = '';
+
+  for (const attempt of attempts) {
+    try {
+      const solution = await device.scope(() => tryOut(attempt, task));
+      if (attempts.length > 1 || solution.stop === 'converged') log('info', describe(solution));
+      if (solution.stop === 'converged') return inUsersUnits(solution, system);
+      if (!closest || Number.isNaN(closest.residual) || solution.residual < closest.residual)
+        closest = solution;
+    } catch (error) {
+      if (!(error instanceof PreconditionerError)) throw error;
+      obstacle = (error instanceof ZeroPivotError ? error.inRowsOf(system.parts) : error).message;
+      if (attempts.length > 1) log('info', `${nameOf(attempt)} could not start: ${obstacle}`);
+    }
+  }
+  if (!closest) throw new Error(obstacle);
+  const others = attempts.length > 1 ? `none of ${attempts.length} methods converged; at best, ` : '';
+  throw new Error(others + explain(closest, request, system));
+}

@@ -1,0 +1,84 @@
+/**
+ * A user's system Ax = b, checked, made real and scaled to numbers near 1, as `webgpu` has only the range of f32.
+ * Every factor is a power of two or of i. So nothing is rounded, and the relative residual is that of the original.
+ */
+import { InputError } from '../../io/input-error.js';
+import type { FileMatrix } from '../formats/triplets.js';
+import { maximumNorm, norm, plus, powerOfTwoNear, rowSums, scaled, times } from '../host/matrices.js';
+import { realSystem } from '../host/real-form.js';
+import { structuralDefect } from '../host/structural-rank.js';
+import { type Traits, traitsOf } from '../host/traits.js';
+import type { HostMatrix } from '../sparse/host-matrix.js';
+
+export interface RightHandSide {
+  real: Float64Array;
+  imaginary: Float64Array | undefined;
+}
+
+export interface LinearSystem {
+  A: HostMatrix;
+  b: Float64Array;
+  traits: Traits;
+  /** Real unknowns for each of the user's: 2 if those are complex. */
+  parts: number;
+  /** The user's x is this times the solution. */
+  unit: number;
+}
+
+/** The geometric mean of the rows' sizes, which a few rows with a penalty of 1e30 hardly move. */
+function typicalSize(A: HostMatrix): number {
+  const exponents = rowSums(A, Math.abs).reduce((sum, size) => sum + Math.log2(size), 0);
+  return 2 ** (exponents / A.rows);
+}
+
+/** Throws an InputError if the places of its entries make the square matrix singular. */
+export function linearSystem(matrix: FileMatrix, rhs: RightHandSide): LinearSystem {
+  const isComplex = matrix.imaginary !== undefined || rhs.imaginary !== undefined;
+  const { A, b } = isComplex ? realSystem(matrix, rhs) : { A: matrix, b: rhs.real };
+  const parts = isComplex ? 2 : 1;
+  const defect = structuralDefect(A, parts);
+  if (defect) throw new InputError(`the matrix is structurally singular: ${defect}`);
+
+  // A negative definite matrix becomes positive definite.
+  const traits = traitsOf(A);
+  const sizeOfA = (traits.diagonalSign || 1) * powerOfTwoNear(typicalSize(A));
+  const sizeOfB = powerOfTwoNear(maximumNorm(b));
+  return {
+    A: { ...A, values: scaled(A.values, 1 / sizeOfA) },
+    b: scaled(b, 1 / sizeOfB),
+    traits,
+    parts,
+    unit: sizeOfB / sizeOfA,
+  };
+}
+
+export function residualOf(A: HostMatrix, x: Float64Array, b: Float64Array): Float64Array {
+  return plus(b, -1, times(A, x));
+}
+
+/** ‖b − Ax‖ / (‖A‖‖x‖ + ‖b‖) in the maximum norm: the least relative change to A and b that makes x exact. */
+export function backwardError({ A, b }: LinearSystem, x: Float64Array): number {
+  const size = maximumNorm(rowSums(A, Math.abs)) * maximumNorm(x) + maximumNorm(b);
+  return size === 0 ? 0 : maximumNorm(residualOf(A, x, b)) / size;
+}
+
+/** The part of a vector that is constant. */
+export function constantPart({ parts }: LinearSystem, x: Float64Array): Float64Array {
+  const means = new Float64Array(parts);
+  x.forEach((value, at) => ((means[at % parts] as number) += (value * parts) / x.length));
+  return x.map((_, at) => means[at % parts] as number);
+}
+
+/** Where the columns of A sum to zero, so does every Ax, and the mean of b is left over in any residual. */
+export function checkConsistency(system: LinearSystem, tolerance: number): void {
+  if (!system.traits.columnsSumToZero) return;
+  const leftOver = norm(constantPart(system, system.b)) / norm(system.b);
+  if (leftOver > tolerance) throw inconsistency(leftOver);
+}
+
+export function inconsistency(residual: number): InputError {
+  return new InputError(
+    'the matrix is singular, as every row sums to zero, and the right-hand side is inconsistent with it: a residual of ' +
+      `${residual.toExponential(2)} is left. Subtract a constant that makes it consistent, such as its mean, or fix one unknown`,
+  );
+}

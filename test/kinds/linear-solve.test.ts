@@ -1,0 +1,354 @@
+import { describe, expect, it } from 'vitest';
+import { InputError } from '../../src/io/input-error.js';
+import { parseJob } from '../../src/kinds/job.js';
+import { PRECONDITIONERS, SOLVERS } from '../../src/linalg/system/task.js';
+import { denseSolve } from '../support/dense.js';
+import { largestDifference, onEachBackend } from '../support/devices.js';
+import { run } from '../support/jobs.js';
+import { gridMatrix, matrixText, vectorText } from '../support/matrix-files.js';
+import { hasReferenceData, referenceFile } from '../support/reference-data.js';
+import { seededNormals } from '../support/seeded-normals.js';
+
+const normal = seededNormals(5);
+const largest = (x: number[]) => Math.max(...x.map(Math.abs));
+const times = (A: number[][], x: number[]) => A.map((row) => row.reduce((sum, a, j) => sum + a * x[j], 0));
+const scaled = (A: number[][], factor: number) => A.map((row) => row.map((value) => factor * value));
+
+function problem(A: number[][]) {
+  const b = A.map(() => normal());
+  return { A, b, x: denseSolve(A, b) };
+}
+
+/** Large enough for multigrid to have two levels. */
+const SYMMETRIC = problem(gridMatrix(11));
+const DRIFTING = problem(gridMatrix(11, { drift: 0.5 }));
+
+const PAIRS = SOLVERS.flatMap((solver) => PRECONDITIONERS.map((preconditioner) => [solver, preconditioner]));
+
+/** ‖x‖ for a right-hand side of ones, by SciPy's LU. */
+const NORMS = {
+  ani4: 31450.1068,
+  bcsstk13: 0.005755180271,
+  olm1000: 53.62239226,
+  e05r0500: 46415.82362,
+  jagmesh7: 456.9231312,
+};
+
+await onEachBackend('linear.solve', (device, name) => {
+  const isFull = name === 'cpu' || name === 'cuda';
+
+  /** A matrix or a vector is given as numbers or as the text of a file. */
+  async function solve(A, b = undefined, spec = {}) {
+    const files = new Map([['A.mtx', Buffer.from(Array.isArray(A) ? matrixText(A) : A)]]);
+    if (b) files.set('b.mtx', Buffer.from(Array.isArray(b) ? vectorText(b) : b));
+    const inputs = { matrix: { file: 'A.mtx' }, rhs: b ? { file: 'b.mtx' } : 'ones' };
+    const outcome = await run(device, { kind: 'linear.solve', spec: { ...inputs, ...spec } }, { files });
+    const [banner, , ...lines] = `${outcome.sink.files.get('solution.mtx')}`.trim().split('\n');
+    return { ...outcome, banner, x: lines.join(' ').split(' ').map(Number) };
+  }
+
+  async function expectSolved({ A, b, x }, spec) {
+    const solved = await solve(A, b, { tolerance: 1e-11, ...spec });
+    expect(largestDifference(solved.x, x) / largest(x)).toBeLessThan(1e-9);
+    return solved;
+  }
+
+  it.each(isFull ? PAIRS : [['qmr', 'ilu1']])(
+    '%s with %s agrees with a dense solve',
+    async (solver, preconditioner) => {
+      for (const system of solver === 'cg' ? [SYMMETRIC] : [SYMMETRIC, DRIFTING]) {
+        const { result } = await expectSolved(system, { solver, preconditioner });
+        expect(result).toMatchObject({ solver, preconditioner, stop: 'converged' });
+      }
+    },
+  );
+
+  it.each([
+    [1e12, 1e-200],
+    [-1e-40, 1e150],
+  ])('solves with entries near %d and a right-hand side near %d', async (sizeOfA, sizeOfB) => {
+    const { A, b, x } = SYMMETRIC;
+    const system = {
+      A: scaled(A, sizeOfA),
+      b: scaled([b], sizeOfB)[0],
+      x: scaled([x], sizeOfB / sizeOfA)[0],
+    };
+    const { result } = await expectSolved(system, { tolerance: 1e-14 });
+    expect(result.solver).toBe('cg');
+    expect(result.solutionNorm / Math.hypot(...system.x)).toBeCloseTo(1, 10);
+  });
+
+  if (!isFull) return;
+
+  it.each(PAIRS.filter((_, index) => index % 3 === 0))(
+    '%s with %s does so with deflation',
+    async (solver, preconditioner) => {
+      const system = solver === 'cg' ? SYMMETRIC : DRIFTING;
+      const { sink } = await expectSolved(system, { solver, preconditioner, deflation: 4 });
+      expect(sink.messages).toContain('info: deflating with 4 vectors');
+    },
+  );
+
+  it('reports the true residual, the backward error, the history and the phases', async () => {
+    const { A, b } = DRIFTING;
+    const { result, x, timings } = await solve(A, b, { tolerance: 1e-4 });
+    const r = times(A, x).map((value, i) => b[i] - value);
+    expect(result.residual / (Math.hypot(...r) / Math.hypot(...b))).toBeCloseTo(1, 8);
+    expect(result.backwardError / (largest(r) / (8 * largest(x) + largest(b)))).toBeCloseTo(1, 8);
+    expect(result.history).toHaveLength(result.iterations);
+    expect(result.history.at(-1) / result.residual).toBeCloseTo(1, 8);
+    expect(timings.map(({ phase }) => phase)).toEqual(
+      expect.arrayContaining(['reading', 'preconditioner set-up', 'solve']),
+    );
+  });
+
+  it('takes a right-hand side of ones, of zeros, as a row and as coordinates', async () => {
+    const A = [
+      [2, 0],
+      [0, 4],
+    ];
+    const expectAnswer = async (b, x) =>
+      expect(largestDifference((await solve(A, b)).x, x)).toBeLessThan(1e-14);
+    await expectAnswer(undefined, [0.5, 0.25]);
+    await expectAnswer([0, 0], [0, 0]);
+    await expectAnswer('1 2\n2\n8\n', [1, 2]);
+    await expectAnswer('2 1 1\n2 1 8\n', [0, 2]);
+  });
+
+  it.each([
+    [
+      'Hermitian',
+      'hermitian\n2 2 3\n1 1 2 0\n2 1 0 1\n2 2 2 0',
+      { solver: 'cg' },
+      [2 / 3, 1 / 3, 2 / 3, -1 / 3],
+    ],
+    [
+      'imaginary',
+      'general\n2 2 3\n1 1 0 2\n1 2 1 0\n2 2 0 -1',
+      { preconditioner: 'jacobi' },
+      [-0.5, -0.5, 0, 1],
+    ],
+  ])('solves a complex system that is %s', async (_, text, spec, expected) => {
+    const { x, banner } = await solve(`%%MatrixMarket matrix coordinate complex ${text}`, undefined, spec);
+    expect(banner).toBe('%%MatrixMarket matrix array complex general');
+    expect(largestDifference(x, expected)).toBeLessThan(1e-12);
+  });
+
+  it('solves a real matrix for a complex right-hand side', async () => {
+    const { x } = await solve(
+      [
+        [2, 1],
+        [0, 4],
+      ],
+      '2 1\n3 2\n4 8\n',
+    );
+    expect(largestDifference(x, [1, 0, 1, 2])).toBeLessThan(1e-12);
+  });
+
+  it.each([
+    [0, {}],
+    [0, { preconditioner: 'amg' }],
+    [0, { preconditioner: 'jacobi', deflation: 3 }],
+    [0.25, { solver: 'bicg' }],
+  ])('finds the solution of zero mean where rows sum to zero: drift %d, %j', async (drift, spec) => {
+    const A = gridMatrix(11, { drift, insulated: true });
+    const mean = SYMMETRIC.b.reduce((sum, value) => sum + value) / A.length;
+    const x = SYMMETRIC.b.map((value) => value - mean);
+    await expectSolved({ A, b: times(A, x), x }, spec);
+    await expect(solve(A, undefined, spec)).rejects.toThrow(
+      /singular, as every row sums to zero.*inconsistent/,
+    );
+  });
+
+  it('factors a chain whose last pivot is zero only as its rows sum to zero', async () => {
+    const A = [
+      [1, -1, 0],
+      [-1, 2, -1],
+      [0, -1, 1],
+    ];
+    await expectSolved({ A, b: [1, 0, -1], x: [1, 0, -1] }, { preconditioner: 'ilu0' });
+  });
+
+  it('falls back when its first choice fails, and logs what it tried', async () => {
+    const { x, sink } = await solve([
+      [0, 2],
+      [4, 0],
+    ]);
+    expect(largestDifference(x, [0.25, 0.5])).toBeLessThan(1e-14);
+    expect(sink.messages).toEqual([
+      expect.stringMatching(/gmres with ilu1 could not start: .*row 1/),
+      expect.stringMatching(/gmres with no preconditioner converged/),
+    ]);
+  });
+
+  it('warns of a triangle that has lost its banner', async () => {
+    const { sink } = await solve('2 2 3\n1 1 2\n2 1 1\n2 2 2\n');
+    expect(sink.messages[0]).toMatch(/^warning: the matrix has no banner/);
+  });
+
+  /** Its null vector alternates in sign. */
+  const LARGE_SINGULAR = gridMatrix(32, { insulated: true }).map((row) => row.map(Math.abs));
+
+  it.each([
+    ['spec.matrix.file: the matrix is not square', [[1, 2]]],
+    ['spec.matrix.file: A.mtx, line 3: a value is not finite', [[NaN]]],
+    ['spec.rhs.file: b.mtx, line 3: a value is not finite', [[1]], [Infinity]],
+    ['b.mtx is 2 × 1, and must be 1 × 1', [[1]], [1, 2]],
+    [
+      'singular: row 2 is empty',
+      [
+        [1, 1],
+        [0, 0],
+      ],
+    ],
+    [
+      'singular: column 1 is empty',
+      [
+        [0, 1],
+        [0, 1],
+      ],
+    ],
+    [
+      'structurally singular: some k rows',
+      [
+        [1, 0, 0],
+        [2, 0, 0],
+        [1, 1, 1],
+      ],
+    ],
+    [
+      'singular to double precision',
+      [
+        [1, 1],
+        [1, 1],
+      ],
+    ],
+    [
+      'singular to double precision',
+      [
+        [0.1, 0.2, 0.3],
+        [0.4, 0.5, 0.6],
+        [0.7, 0.8, 0.9],
+      ],
+      [1, 0, 0],
+    ],
+    [
+      'singular to double precision',
+      LARGE_SINGULAR,
+      LARGE_SINGULAR.map(() => normal()),
+      { maxIterations: 300 },
+    ],
+    [
+      'not symmetric: compare its entries (1, 2) and (2, 1)',
+      [
+        [2, 1],
+        [0, 2],
+      ],
+      undefined,
+      { solver: 'cg' },
+    ],
+    ['outside the range of double precision', [[1e-200]], [1e200]],
+  ])('refuses as bad input: %s', async (message, A, b = undefined, spec = {}) => {
+    const refusal = solve(A, b, spec);
+    await expect(refusal).rejects.toThrow(InputError);
+    await expect(refusal).rejects.toThrow(message);
+  });
+
+  it('does not take a badly scaled matrix for a singular one', async () => {
+    const { x } = await solve(
+      [
+        [1, 1e-20],
+        [1e20, -1],
+      ],
+      [2, 0],
+    );
+    expect([x[0], x[1] / 1e20]).toEqual([expect.closeTo(1, 8), expect.closeTo(1, 8)]);
+  });
+
+  it.each([
+    [
+      /ILU\(0\) met a zero pivot .* row 2; try/,
+      [
+        [1, 1, 0],
+        [1, 1, 1],
+        [0, 1, 1],
+      ],
+      { preconditioner: 'ilu0' },
+    ],
+    [
+      /AMG met a zero pivot .* row 1; try/,
+      [
+        [0, 1],
+        [1, 0],
+      ],
+      { preconditioner: 'amg' },
+    ],
+    [
+      /breakdown.*not positive definite.*try gmres/,
+      [
+        [1, 0],
+        [0, -1],
+      ],
+      { solver: 'cg' },
+    ],
+    [
+      /breakdown.*use the solver gmres/,
+      [
+        [0, 1],
+        [-1, 0],
+      ],
+      { solver: 'bicgstab', preconditioner: 'none' },
+    ],
+    [
+      /none of \d methods.*the residual is .* after 2 iterations.*raise maxIterations/,
+      DRIFTING.A,
+      { maxIterations: 2 },
+    ],
+    [/stagnated.*set tolerance to 1e-1[45]/, DRIFTING.A, { solver: 'bicgstab', tolerance: 1e-18 }],
+  ])('fails with its cause and a remedy: %s', async (message, A, spec) => {
+    await expect(solve(A, undefined, spec)).rejects.toThrow(message);
+  });
+
+  describe.skipIf(!hasReferenceData)('on files from other codes', () => {
+    const solveFile = (file: string, spec = {}) =>
+      run(device, {
+        kind: 'linear.solve',
+        spec: { matrix: { file: referenceFile(`matrices/${file}.mtx`) }, ...spec },
+      });
+
+    it.each([
+      ...Object.keys(NORMS).map((file) => [file, {}]),
+      ['ani4', { solver: 'cg', preconditioner: 'amg' }],
+      ['bcsstk13', { solver: 'cg', preconditioner: 'amg' }],
+      ['olm1000', { solver: 'bicgstab', preconditioner: 'ilu0' }],
+      ['olm1000', { solver: 'gmres', preconditioner: 'ilu1' }],
+      ['e05r0500', { preconditioner: 'none' }],
+    ])('gives the norm of %s with %j', async (file, spec) => {
+      const { result } = await solveFile(file, spec);
+      expect(result.residual).toBeLessThanOrEqual(1e-8);
+      expect(result.solutionNorm / NORMS[file]).toBeCloseTo(1, 7);
+    });
+
+    it.each([
+      ['gear_integer_general_coordinate_100', 'singular'],
+      ['random_real_general_array_10_20', 'not square'],
+      ['skew_fp64', 'line 4: a value is not finite'],
+    ])('refuses %s', (file, cause) => expect(solveFile(file)).rejects.toThrow(cause));
+
+    it("solves Hilbert's matrix, whose condition number is 2e13", async () => {
+      const { result } = await solveFile('hilbert_real_symmetric_array_10');
+      expect(result.backwardError).toBeLessThan(1e-15);
+    });
+  });
+});
+
+it.each([
+  [{ solver: 'direct' }, 'spec.solver'],
+  [{ solver: 'tridiagonal' }, 'spec.solver'],
+  [{ rhs: 'zeros' }, 'spec.rhs'],
+  [{ solver: 'cg', restart: 10 }, 'spec.restart: is for gmres'],
+])('refuses the spec %j', (spec, message) => {
+  expect(() => parseJob({ kind: 'linear.solve', spec: { matrix: { file: 'A.mtx' }, ...spec } })).toThrow(
+    message,
+  );
+});
