@@ -26,9 +26,10 @@ function groupLine(mesh: Mesh, group: Group): Line {
   const unit =
     ['cell', 'boundary facet'][mesh.dimension - group.dimension] ?? (group.dimension ? 'edge' : 'node');
   const size = sizeOf(mesh, group);
+  const inner = group.innerFacets ? `, and ${group.innerFacets} inside the domain` : '';
   return [
     `Group of ${entitiesOf(group.dimension)}`,
-    `${describeGroup(group)}: ${size} ${unit}${size === 1 ? '' : 's'}`,
+    `${describeGroup(group)}: ${size} ${unit}${size === 1 ? '' : 's'}${inner}`,
   ];
 }
 
@@ -49,6 +50,7 @@ async function inspectMesh(source: ByteSource): Promise<Inspection> {
     tag: group.tag,
     name: group.name ?? null,
     size: sizeOf(mesh, group),
+    innerFacets: group.innerFacets ?? 0,
   }));
 
   const cells = `${counts.cells} ${dimension === 3 ? 'tetrahedra' : 'triangles'}`;

@@ -3,8 +3,14 @@ import { List } from '../mesh/list.js';
 import type { GmshContent } from './gmsh-content.js';
 import type { GmshReader } from './gmsh-reader.js';
 
+interface Entity {
+  physicals: number[];
+  /** Several, if it is a seam between them. */
+  partitions: number[];
+}
+
 export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
-  const physicalsOf = new Map<string, number[]>();
+  const entities = new Map<string, Entity>();
 
   async function readList(width = 1): Promise<number[]> {
     const items: number[] = [];
@@ -12,12 +18,11 @@ export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
     return items;
   }
 
-  /** The dimension of the entity that a partition's entity is part of. */
-  async function readParent(): Promise<number> {
+  /** The dimension of the entity that a partition's entity is part of, and its partitions. */
+  async function readParent(): Promise<[dimension: number, partitions: number[]]> {
     const dimension = reader.int();
     reader.int();
-    await readList();
-    return dimension;
+    return [dimension, await readList()];
   }
 
   async function readEntities(partitioned: boolean): Promise<void> {
@@ -25,19 +30,20 @@ export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
     for (const [dimension, count] of counts.entries()) {
       for (let entity = 0; entity < count; entity++) {
         const tag = reader.int();
-        const parentDimension = partitioned ? await readParent() : dimension;
+        const [parentDimension, partitions] = partitioned ? await readParent() : [dimension, []];
+        if (dimension === 3) content.hasVolumes = true;
         // The place of a point, or else a bounding box. As text, that of an empty entity may be no number.
         await reader.repeat(dimension === 0 ? 3 : 6, () => (reader.binary ? reader.real() : reader.word()));
         const physicals = await readList();
         if (dimension > 0) await readList();
         // The seam between two partitions carries the groups of the larger entity that it cuts.
-        if (parentDimension === dimension) physicalsOf.set(`${dimension} ${tag}`, physicals);
+        if (parentDimension === dimension) entities.set(`${dimension} ${tag}`, { physicals, partitions });
       }
     }
   }
 
   async function readPartitions(): Promise<void> {
-    reader.size();
+    content.partitions.declared = reader.size();
     await readList(2);
     await readEntities(true);
   }
@@ -69,7 +75,9 @@ export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
   async function readElements(): Promise<void> {
     for (let { blocks } = readHeader(); blocks > 0; blocks--) {
       await reader.fill();
-      const physicals = physicalsOf.get(`${reader.int()} ${reader.int()}`) ?? [];
+      const { physicals = [], partitions = [] } = entities.get(`${reader.int()} ${reader.int()}`) ?? {};
+      const [partition, other] = partitions;
+      if (partition !== undefined && other === undefined) content.partitions.found.add(partition);
       const block = content.blockOf(content.readType(), physicals);
       await reader.lines(reader.size(), () => content.readElement(block, reader.size()));
     }

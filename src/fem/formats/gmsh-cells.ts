@@ -1,17 +1,18 @@
 /** From a Gmsh file's elements to triangles or tetrahedra, and their groups. */
 import { InputError } from '../../io/input-error.js';
 import type { RawMesh } from '../mesh/build.js';
+import { ranksByColumn } from '../mesh/columns.js';
 import { List } from '../mesh/list.js';
 import { boundsOf, type Dimension, type Group, simplexAt } from '../mesh/mesh.js';
 import { SimplexIndex } from '../mesh/simplex-index.js';
 import { distinct, gather, indicesWhere, placesIn } from '../mesh/sorting.js';
-import { split } from '../mesh/split.js';
+import { type Cutting, SHAPES, split } from '../mesh/split.js';
 import { distance } from '../mesh/vectors.js';
 import type { Block, GmshContent } from './gmsh-content.js';
 
 /** How far a 2D mesh may stray from its plane, as a share of its size. */
 const FLATNESS = 1e-6;
-const SAVE_HINT = 'Once there are physical groups, Gmsh saves only their elements';
+export const SAVE_HINT = 'Once there are physical groups, Gmsh saves only their elements';
 
 export function blocksOf(content: GmshContent): Block[] {
   return [...content.blocks.values()].filter(({ tags }) => tags.length > 0);
@@ -21,7 +22,8 @@ export function blocksOf(content: GmshContent): Block[] {
 export function rawMeshOf(content: GmshContent): RawMesh {
   const spatial = content.points.values;
   const dimension = dimensionOf(blocksOf(content));
-  const blocks = blocksOf(content).map((block) => splitBlock(block, dimension, spatial));
+  const cutting = cuttingOf(content, dimension);
+  const blocks = blocksOf(content).map((block) => splitBlock(block, cutting));
   const ofCells = blocks.filter(({ shape }) => shape.dimension === dimension);
 
   const listed = joined(ofCells.map(({ simplices }) => simplices));
@@ -58,23 +60,31 @@ function dimensionOf(blocks: Block[]): Dimension {
   );
 }
 
+function cuttingOf(content: GmshContent, dimension: Dimension): Cutting {
+  const points = content.points.values;
+  if (dimension === 2) return { planarPoint: (node) => [points[3 * node] ?? 0, points[3 * node + 1] ?? 0] };
+  const hexahedra = blocksOf(content).flatMap(({ shape, corners }) =>
+    shape === SHAPES.hexahedron ? corners.values : [],
+  );
+  return hexahedra.length > 0 ? { ranks: ranksByColumn(points, joined(hexahedra)) } : {};
+}
+
 interface SplitBlock extends Block {
   simplices: Uint32Array;
   /** For each simplex, the element that it came from. */
   elementTags: Float64Array;
 }
 
-function splitBlock(block: Block, dimension: Dimension, points: Float64Array): SplitBlock {
+function splitBlock(block: Block, cutting: Cutting): SplitBlock {
   const { shape } = block;
   const corners = block.corners.values;
   if (!shape.faces) return { ...block, simplices: corners, elementTags: block.tags.values };
 
-  const planarPoint = (node: number) => [points[3 * node] ?? 0, points[3 * node + 1] ?? 0];
   const simplices = new List(Uint32Array);
   const elementTags = new List(Float64Array);
   block.tags.values.forEach((tag, element) => {
     const nodes = simplexAt(corners, shape.corners, element);
-    for (const simplex of split(shape, nodes, dimension === 2 ? planarPoint : undefined)) {
+    for (const simplex of split(shape, nodes, cutting)) {
       for (const node of simplex) simplices.push(node);
       elementTags.push(tag);
     }
@@ -109,17 +119,20 @@ function joined(parts: Uint32Array[]): Uint32Array {
   return whole;
 }
 
-/** Whether points in space lie in a plane z = constant. */
-export function isFlat(points: Float64Array): boolean {
+/** Whether points in space all have the same z, or the same coordinate along another `axis`. */
+export function isFlat(points: Float64Array, axis = 2): boolean {
   const { min, max } = boundsOf({ dimension: 3, points });
-  return !((max[2] ?? 0) - (min[2] ?? 0) > FLATNESS * distance(min, max));
+  return !((max[axis] ?? 0) - (min[axis] ?? 0) > FLATNESS * distance(min, max));
 }
 
 function flattened(spatial: Float64Array, cells: Uint32Array): Float64Array {
   const nodes = spatial.length / 3;
-  if (!isFlat(gather(spatial, 3, distinct(cells, nodes)))) {
+  const used = gather(spatial, 3, distinct(cells, nodes));
+  if (!isFlat(used)) {
+    const level = ['x', 'y'].find((_, axis) => isFlat(used, axis));
+    const place = level ? `lie in a plane ${level} = constant` : 'do not lie in a plane z = constant';
     throw new InputError(
-      'there are only surface elements, and they do not lie in a plane z = constant, as those of a 2D mesh must. ' +
+      `there are only surface elements, and they ${place}. For a 2D mesh, turn the geometry into the x-y plane. ` +
         `For a 3D mesh, run gmsh -3. ${SAVE_HINT}, so the domain needs a Physical Volume`,
     );
   }

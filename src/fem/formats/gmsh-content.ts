@@ -43,6 +43,9 @@ export class GmshContent {
   readonly points = new List(Float64Array);
   readonly names: GroupIdentity[] = [];
   readonly blocks = new Map<string, Block>();
+  /** Only version 4.1 tells whether the geometry has volumes, and into how many partitions its mesh was cut. */
+  hasVolumes = false;
+  readonly partitions = { declared: 0, found: new Set<number>() };
 
   /** One more than the index of each node, by its tag. Tags too large for a table go in the map. */
   private readonly table: Uint32Array;

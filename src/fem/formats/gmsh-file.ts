@@ -8,8 +8,11 @@ import { sectionsOfVersion4 } from './gmsh-4.js';
 import { GmshContent } from './gmsh-content.js';
 import { GmshReader, Misread } from './gmsh-reader.js';
 
+/** Other programs still write 2.0 and 2.1, whose nodes and elements are laid out as in 2.2. */
+const VERSIONS = ['2.0', '2.1', '2.2', '4.1'] as const;
+
 export interface GmshFormat {
-  version: '2.2' | '4.1';
+  version: (typeof VERSIONS)[number];
   binary: boolean;
 }
 
@@ -69,8 +72,9 @@ function otherVersion(source: ByteSource, version: string): InputError {
 async function readFormat(reader: GmshReader, source: ByteSource): Promise<GmshFormat> {
   await reader.seek('$MeshFormat');
   reader.word();
-  const version = String(reader.real());
-  if (version !== '2.2' && version !== '4.1') throw otherVersion(source, version);
+  const stated = reader.real();
+  const version = VERSIONS.find((known) => Number(known) === stated);
+  if (!version) throw otherVersion(source, String(stated));
   const fileType = reader.int();
   if (fileType !== 0 && fileType !== 1) throw reader.fault(`the file type must be 0 or 1, not ${fileType}`);
   const dataBytes = reader.int();
@@ -94,7 +98,7 @@ async function readFormat(reader: GmshReader, source: ByteSource): Promise<GmshF
 async function readSections(reader: GmshReader, content: GmshContent, format: GmshFormat): Promise<boolean> {
   const sections: Record<string, (() => Promise<void>) | undefined> = {
     $PhysicalNames: () => readNames(reader, content),
-    ...(format.version === '2.2' ? sectionsOfVersion2 : sectionsOfVersion4)(reader, content),
+    ...(format.version === '4.1' ? sectionsOfVersion4 : sectionsOfVersion2)(reader, content),
   };
   try {
     while (await reader.seek('$')) {

@@ -3,11 +3,11 @@ import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
 import { buildMesh } from '../mesh/build.js';
 import { cellCount, type Mesh, type MeshSize, nodeCount } from '../mesh/mesh.js';
-import { seamWarnings } from '../mesh/seams.js';
 import { distinct } from '../mesh/sorting.js';
 import { blocksOf, isFlat, rawMeshOf } from './gmsh-cells.js';
 import type { GmshContent } from './gmsh-content.js';
 import { type GmshFormat, readGmshFile } from './gmsh-file.js';
+import { warningsOf } from './gmsh-warnings.js';
 
 /** A file up to this size is counted. The size of a larger one is estimated from so much of its beginning. */
 const COUNTED_BYTES = 2 ** 24;
@@ -25,7 +25,7 @@ export interface GmshMesh {
 export async function readGmsh(source: ByteSource): Promise<GmshMesh> {
   const { format, content } = await readGmshFile(source);
   const mesh = naming(source, () => buildMesh(rawMeshOf(content)));
-  return { mesh, format, ...accountOf(content, mesh) };
+  return { mesh, format, ...accountOf(content, mesh), warnings: warningsOf(content, mesh) };
 }
 
 export async function gmshSize(source: ByteSource, limit = COUNTED_BYTES): Promise<MeshSize> {
@@ -52,7 +52,7 @@ function naming<T>(source: ByteSource, work: () => T): T {
   }
 }
 
-function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 'notes' | 'warnings'> {
+function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 'notes'> {
   const cells: Record<string, number> = {};
   const notes = new Set<string>();
   for (const { shape, nodes, tags } of blocksOf(content)) {
@@ -63,9 +63,5 @@ function accountOf(content: GmshContent, mesh: Mesh): Pick<GmshMesh, 'listed' | 
     const simplices = mesh.dimension === 3 ? 'tetrahedra' : 'triangles';
     if (shape.faces) notes.add(`the mesh's ${shape.name} are split into ${simplices}`);
   }
-  const warnings = seamWarnings(mesh);
-  if (content.names.length > 0 && blocksOf(content).every(({ physicals }) => physicals.length === 0)) {
-    warnings.push('the mesh names groups, but puts no element in them, as -save_all does in format 2.2');
-  }
-  return { listed: { nodes: content.points.length / 3, cells }, notes: [...notes], warnings };
+  return { listed: { nodes: content.points.length / 3, cells }, notes: [...notes] };
 }

@@ -89,7 +89,11 @@ function boundaryGroups(mesh: Mesh, key: GroupKey, refuse: Refuse): Group[] {
     refuse(`the group ${shown} holds ${entitiesOf(first.dimension)}, and ${needed}`);
   }
   if (ofFacets.every(({ members }) => members.length === 0)) {
-    refuse(`the group ${shown} is empty or lies wholly inside the domain`);
+    const isInside = ofFacets.some(({ innerFacets }) => innerFacets);
+    const cause = isInside
+      ? 'lies wholly inside the domain, which is all the cells in the file. Save only the region on one side of it'
+      : 'is empty';
+    refuse(`the group ${shown} ${cause}`);
   }
   return ofFacets;
 }

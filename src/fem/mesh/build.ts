@@ -66,21 +66,32 @@ function orient(mesh: Cells, nameOf: (cell: number) => string): void {
   }
 }
 
+type Members = Pick<Group, 'members' | 'innerFacets'>;
+
 function renumberedGroups(groups: Group[], mesh: Mesh, newNode: Uint32Array, newCell: Uint32Array): Group[] {
   const boundary = new SimplexIndex(mesh.facets, mesh.dimension);
 
-  function membersOf({ dimension, members }: Group): Uint32Array {
-    if (dimension === mesh.dimension) return distinct(gather(newCell, 1, members), cellCount(mesh));
+  function onBoundary(nodes: Uint32Array): Members {
+    const facets = boundary.find(nodes);
+    const isInner = (index: number) =>
+      facets[index] === ABSENT && !simplexAt(nodes, mesh.dimension, index).includes(ABSENT);
+    const innerFacets = indicesWhere(facets.length, isInner).length;
+    return { members: distinct(facets, facetCount(mesh)), ...(innerFacets > 0 && { innerFacets }) };
+  }
+
+  function membersOf({ dimension, members }: Group): Members {
+    if (dimension === mesh.dimension)
+      return { members: distinct(gather(newCell, 1, members), cellCount(mesh)) };
     const nodes = gather(newNode, 1, members);
-    if (dimension === mesh.dimension - 1) return distinct(boundary.find(nodes), facetCount(mesh));
+    if (dimension === mesh.dimension - 1) return onBoundary(nodes);
 
     // A point or an edge may be listed twice, or lie off the cells, as the centre of a circle does.
     const size = dimension + 1;
     const { firsts } = new SimplexIndex(nodes, size);
     const isKept = (index: number) =>
       firsts[index] === index && !simplexAt(nodes, size, index).includes(ABSENT);
-    return gather(nodes, size, indicesWhere(firsts.length, isKept));
+    return { members: gather(nodes, size, indicesWhere(firsts.length, isKept)) };
   }
 
-  return groups.map((group) => ({ ...group, members: membersOf(group) }));
+  return groups.map((group) => ({ ...group, ...membersOf(group) }));
 }

@@ -134,11 +134,15 @@ class Star {
       if (nodes.every((node) => corners.includes(node))) sharing.push(this.nameOf(other));
     }
     const facet = `the ${mesh.dimension === 3 ? 'face' : 'edge'} at ${describePlace(mesh, nodes)}`;
-    const pair = `${this.nameOf(this.table[at + CELL] ?? 0)} and ${this.nameOf(cell)}`;
+    if (sharing.length > 2) {
+      const names = sharing.join(', ');
+      throw new InputError(`the mesh is not a manifold: ${facet} belongs to more than two cells (${names})`);
+    }
+    const [first, second] = [this.nameOf(this.table[at + CELL] ?? 0), this.nameOf(cell)];
     throw new InputError(
-      sharing.length > 2
-        ? `the mesh is not a manifold: ${facet} belongs to more than two cells (${sharing.join(', ')})`
-        : `the mesh is tangled: ${pair} overlap, as both lie on the same side of ${facet}`,
+      first === second
+        ? `${first} is too twisted or warped to be split: its parts overlap on one side of ${facet}`
+        : `the mesh is tangled: ${first} and ${second} overlap, as both lie on the same side of ${facet}`,
     );
   }
 }

@@ -18,6 +18,8 @@ export interface Group extends GroupIdentity {
    * the domain has none. Below that, the nodes themselves: one for a point, two for an edge.
    */
   members: Uint32Array;
+  /** How many facets were left out for being inside the domain, if any were. */
+  innerFacets?: number;
 }
 
 export interface Mesh {

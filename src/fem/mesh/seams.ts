@@ -1,13 +1,19 @@
-/** Where parts of a mesh touch without sharing nodes, each has a boundary of its own, which is seldom meant. */
+/** Where parts of a mesh touch or overlap without sharing nodes, each has a boundary of its own, which is seldom meant. */
 import { describePoint } from './describe.js';
+import { DisjointSets } from './disjoint-sets.js';
 import { boundsOf, type Mesh, nodeCount, pointAt } from './mesh.js';
-import { distinct } from './sorting.js';
+import { distinct, indicesWhere } from './sorting.js';
 import { distance } from './vectors.js';
 
 /** As a share of the mesh's size. */
 const SAME_PLACE = 1e-9;
 
 export function seamWarnings(mesh: Mesh): string[] {
+  const warning = doubledNodes(mesh) ?? separateParts(mesh);
+  return warning ? [warning] : [];
+}
+
+function doubledNodes(mesh: Mesh): string | undefined {
   const { min, max } = boundsOf(mesh);
   const grain = SAME_PLACE * distance(min, max);
   const taken = new Set<string>();
@@ -17,9 +23,25 @@ export function seamWarnings(mesh: Mesh): string[] {
     return taken.add(place.join()).size === before;
   });
   const [first] = doubled;
-  if (first === undefined) return [];
-  return [
+  if (first === undefined) return undefined;
+  return (
     `the mesh has two nodes in one place at ${describePoint(pointAt(mesh, first))}, and ${doubled.length} such in all. ` +
-      'The cells there are not joined, so a boundary runs between them. In Gmsh, Coherence or BooleanFragments joins them',
-  ];
+    'The cells there are not joined, so a boundary runs between them. In Gmsh, Coherence or BooleanFragments joins them'
+  );
+}
+
+function separateParts(mesh: Mesh): string | undefined {
+  const { dimension, cells } = mesh;
+  const parts = new DisjointSets(nodeCount(mesh));
+  for (let first = 0; first < cells.length; first += dimension + 1) {
+    for (let corner = 1; corner <= dimension; corner++)
+      parts.merge(cells[first] ?? 0, cells[first + corner] ?? 0);
+  }
+  const lowest = indicesWhere(nodeCount(mesh), (node) => parts.lowestWith(node) === node);
+  if (lowest.length < 2) return undefined;
+  const places = Array.from(lowest.subarray(0, 2), (node) => describePoint(pointAt(mesh, node)));
+  return (
+    `the mesh is in ${lowest.length} parts that share no node, such as those at ${places.join(' and ')}. ` +
+    'In Gmsh, BooleanDifference cuts an obstacle out of the domain, and BooleanFragments joins parts that touch'
+  );
 }

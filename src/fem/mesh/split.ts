@@ -30,21 +30,26 @@ export const SHAPES = {
   hexahedron: shape('hexahedra', 3, 8, '0123 4567 0154 1265 2376 3047'),
 };
 
-/**
- * The simplices of one element that has `faces`. In a 2D mesh, give `planarPoint`: there no neighbour shares the
- * cut, so a quadrilateral that is not convex can be cut through its inner corner.
- */
+export interface Cutting {
+  /** What "lowest" goes by, if not by the nodes' indices. No two nodes have the same. */
+  ranks?: Uint32Array;
+  /** In a 2D mesh no neighbour shares the cut, so a quadrilateral that is not convex is cut through its inner corner. */
+  planarPoint?: (node: number) => Vector;
+}
+
+/** The simplices of one element that has `faces`. */
 export function split(
   { dimension, faces = [] }: ElementShape,
   nodes: readonly number[],
-  planarPoint?: (node: number) => Vector,
+  { ranks, planarPoint }: Cutting = {},
 ): number[][] {
-  const apex = Math.min(...nodes);
+  const lower = (a: number, b: number) => ((ranks?.[a] ?? a) < (ranks?.[b] ?? b) ? a : b);
+  const apex = nodes.reduce(lower);
   const simplices: number[][] = [];
   for (const corners of faces) {
     const face = corners.map((corner) => nodes[corner] ?? 0);
     if (dimension === 3 && face.includes(apex)) continue;
-    const lowest = face.indexOf(Math.min(...face));
+    const lowest = face.indexOf(face.reduce(lower));
     let triangles = fan(face, lowest);
     if (planarPoint && !turnAlike(triangles, planarPoint)) triangles = fan(face, lowest + 1);
     for (const triangle of triangles) simplices.push(dimension === 3 ? [apex, ...triangle] : triangle);

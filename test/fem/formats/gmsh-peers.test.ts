@@ -57,6 +57,11 @@ print(json.dumps([read(path) for path in sys.argv[1:]]))`;
   });
 });
 
+function runGmsh(folder: string, script: string): void {
+  writeFileSync(join(folder, 'script.geo'), `${script}\n`);
+  execFileSync('gmsh', ['script.geo', '-', '-v', '1'], { cwd: folder });
+}
+
 /** A unit cube of hexahedra and prisms, under one of pyramids and tetrahedra. */
 const HYBRID = `
 Point(1) = {0, 0, 0, 0.6};
@@ -99,18 +104,16 @@ it.skipIf(!hasGmsh())('reads one hybrid mesh from all that Gmsh writes of it', a
     ),
   ];
   const partitioning = ['Mesh.PartitionCreateGhostCells = 1; PartitionMesh 3;', ...layouts('partitioned')];
-  for (const lines of [script, partitioning]) {
-    writeFileSync(join(folder, 'hybrid.geo'), `${HYBRID}${lines.join('\n')}\n`);
-    execFileSync('gmsh', ['hybrid.geo', '-', '-v', '1'], { cwd: folder });
-  }
+  for (const lines of [script, partitioning]) runGmsh(folder, HYBRID + lines.join('\n'));
 
   const plain = await readPath(join(folder, 'plain-4.1-0.msh'));
   expectSound(plain.mesh);
   expect(Object.keys(plain.listed.cells).sort()).toEqual(['hexahedra', 'prisms', 'pyramids', 'tetrahedra']);
   for (const name of names) {
-    const { mesh, notes } = await readPath(join(folder, `${name}.msh`));
+    const { mesh, notes, warnings } = await readPath(join(folder, `${name}.msh`));
     const volumes = volumesOf(mesh);
     const group = (name: string) => mesh.groups.find((group) => group.name === name).members;
+    expect(warnings, name).toEqual([]);
     expect(sum(volumes), name).toBeCloseTo(2, 12);
     expect(sum(Array.from(group('lower'), (cell) => volumes[cell])), name).toBeCloseTo(1, 12);
     expect(mesh.facets.length, name).toBe(plain.mesh.facets.length);
@@ -122,4 +125,22 @@ it.skipIf(!hasGmsh())('reads one hybrid mesh from all that Gmsh writes of it', a
     expect(Array.from(group('edge'), (node) => mesh.points[3 * node]).sort(), name).toEqual([0, 0.5]);
     expect(notes.join().includes('only the corners'), name).toBe(name.startsWith('order'));
   }
+});
+
+it.skipIf(!hasGmsh()).each([
+  [
+    'one partition',
+    'Mesh.PartitionSplitMeshFiles = 1; PartitionMesh 2; Save "a.msh";',
+    "1 of the mesh's 2 partitions",
+  ],
+  [
+    'the floor',
+    'Delete Physicals; Physical Surface(1) = {left[1]}; Save "a_1.msh";',
+    'needs a Physical Volume',
+  ],
+])('warns of a file that holds only %s of a mesh', async (_, saving, message) => {
+  const folder = scratchFolder();
+  runGmsh(folder, HYBRID + saving);
+  const { warnings } = await readPath(join(folder, 'a_1.msh'));
+  expect(warnings).toContainEqual(expect.stringContaining(message));
 });

@@ -101,6 +101,8 @@ it.each([
     'other counts of labels',
     SQUARE.replace('2 2 0 1 1 2', '2 0 1 2').replace('2 2 0 1 1 3', '2 4 0 1 1 -2 1 3'),
   ],
+  ['the version that Netgen states', SQUARE.replace('2.2', '2.000000')],
+  ['version 2.1', SQUARE.replace('2.2', '2.1')],
   ['a name without quotes', SQUARE.replaceAll('"', '')],
   ['an unused node off the plane', SQUARE.replace('4\n1 0', '5\n9 7 7 7\n1 0')],
   ['a node listed twice', SQUARE.replace('4\n1 0', '5\n4 0 1 0\n1 0')],
@@ -129,6 +131,7 @@ it.each([
   ['$MeshFormat', 'Point(1) = {0, 0, 0};', 'a.msh is not a Gmsh mesh'],
   ['4 0 1 0', '4 3 2 0', 'a.msh: element 13 at (1.5, 1) is a degenerate cell'],
   ['4 0 1 0', '4 0 1 0.01', 'do not lie in a plane z = constant'],
+  [/1 0\n4 0 1 0/, '0 1\n4 0 0 1', 'lie in a plane y = constant. For a 2D mesh, turn the geometry'],
   [/3\n(11.*\n).*\n.*\n/, '1\n$1', 'no surface or volume elements'],
 ])('refuses a file in which %j became %j', async (from, to, message) => {
   for (const end of ['\n', '\r\n']) {
@@ -150,6 +153,16 @@ it('warns of names whose groups were lost', async () => {
   expect(warnings).toEqual([expect.stringContaining('-save_all')]);
 });
 
+it('counts the facets of a group that are inside the domain, and warns if others are on the boundary', async () => {
+  const partly = await read(SQUARE.replace('3\n11', '4\n10 1 2 5 1 1 3\n11'));
+  expect(partly.mesh.groups).toMatchObject([{ members: { length: 1 }, innerFacets: 1 }]);
+  expect(partly.warnings).toEqual([expect.stringContaining('(tag 5) lies partly inside')]);
+
+  const wholly = await read(SQUARE.replace('5 1 1 2', '5 1 1 3'));
+  expect(wholly.mesh.groups).toMatchObject([{ members: { length: 0 }, innerFacets: 1 }]);
+  expect(wholly.warnings).toEqual([]);
+});
+
 it('refuses a file that is cut short, and meets a changed byte with nothing worse than an InputError', async () => {
   const files = fc.constantFrom(...LAYOUTS.map((layout) => gmshFile(boxOf(2, 1), layout)));
   const property = fc.asyncProperty(files, fc.noBias(fc.nat()), fc.nat(255), async (file, place, byte) => {
@@ -157,5 +170,5 @@ it('refuses a file that is cut short, and meets a changed byte with nothing wors
     await expect(read(file.subarray(0, at))).rejects.toThrow(InputError);
     await read(file.with(at, byte)).catch((error) => expect(error).toBeInstanceOf(InputError));
   });
-  await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 200) });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -10,7 +10,8 @@ const mesh = {
   groups: [
     { dimension: 0, tag: 9, name: 'xmin', members: Uint32Array.of(0) },
     ...box.groups,
-    { dimension: 1, tag: 7, name: 'interface', members: Uint32Array.of() },
+    { dimension: 1, tag: 7, name: 'interface', members: Uint32Array.of(), innerFacets: 4 },
+    { dimension: 1, tag: 8, name: 'lost', members: Uint32Array.of() },
     { dimension: 2, tag: 1, name: 'fluid', members: Uint32Array.of(0) },
   ],
 };
@@ -35,6 +36,7 @@ it.each([
   [{ group: ['ymax', 12] }, 'there is no group 12'],
   [{ group: 'fluid' }, 'holds surfaces, and a boundary in 2D needs curves'],
   [{ group: 'interface' }, 'wholly inside the domain'],
+  [{ group: 'lost' }, 'the group "lost" is empty'],
   [{ where: 'x > 3' }, 'false at the centre of every boundary facet'],
   [{ where: 'sqrt(-1 - x)' }, 'false at the centre of every boundary facet'],
   [{ group: 'xmax', where: 'x < 1' }, 'every facet of its group'],

@@ -96,3 +96,11 @@ it('warns of cells that touch without sharing nodes', () => {
   expect(seamWarnings(apart)).toEqual([expect.stringContaining('(1, 0), and 2 such')]);
   expect(seamWarnings(unitBox([3, 3, 3]))).toEqual([]);
 });
+
+it.each([
+  ['an obstacle that was not cut out', '0 0, 9 0, 0 9, 1 1, 2 1, 1 2', '(0, 0) and (1, 1)'],
+  ['parts that touch between their nodes', '0 0, 4 0, 0 4, 1 3, 3 1, 4 4', '2 parts that share no node'],
+])('warns of %s', (_, points, message) => {
+  const mesh = meshOf(table(points), table('0 1 2, 3 4 5'));
+  expect(seamWarnings(mesh)).toEqual([expect.stringContaining(message)]);
+});

@@ -40,6 +40,6 @@ it.each([
   ['a straight corner', '2 0, 1 1, 0 2, 0 0', 2],
 ])('cuts a quadrilateral through %s', (_, text, area) => {
   const points = table(text);
-  const triangles = split(SHAPES.quadrilateral, [0, 1, 2, 3], (node) => points[node]);
+  const triangles = split(SHAPES.quadrilateral, [0, 1, 2, 3], { planarPoint: (node) => points[node] });
   expect(sum(volumesOf(meshOf(points, triangles)))).toBeCloseTo(area, 14);
 });
