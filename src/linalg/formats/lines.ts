@@ -98,7 +98,8 @@ async function* unpacked(source: ByteSource): AsyncGenerator<Uint8Array> {
   const [first, second] = await source.read(0, 2);
   if (first !== 0x1f || second !== 0x8b) {
     await refuseCompressed(source);
-    return yield* chunksOf(source);
+    yield* chunksOf(source);
+    return;
   }
   try {
     // The pipeline hands its errors to whoever reads from its end.

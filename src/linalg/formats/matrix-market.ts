@@ -1,4 +1,4 @@
-/** Reads and writes Matrix Market files. docs/file-formats.md lists the variants. */
+/** Reads and writes Matrix Market files. docs/linear-solvers.md lists the variants. */
 import type { ByteSource } from '../../io/byte-source.js';
 import { quoted } from '../../io/quoted.js';
 import { type Header, indicesIn, readHeader, VALUES_IN } from './header.js';

@@ -5,7 +5,9 @@ import { diagonalOf, forEachEntry, maximumNorm, rowSums, transposed, valueAt } f
 /** Assembly in another order leaves aᵢⱼ and aⱼᵢ this far apart, beside the size of their rows. */
 const SYMMETRY_SLACK = 1e-12;
 /** A sum of a row's entries is zero if it is this small beside the sum of their sizes: files often have 15 digits. */
-const SUM_SLACK = 1e-14;
+export const SUM_SLACK = 1e-14;
+/** The same for a file with the 6 digits that C and C++ print by default. */
+const PRINTING_SLACK = 1e-5;
 
 export interface Traits {
   /** An entry that differs from its mirror image, unless the matrix is symmetric. */
@@ -22,13 +24,16 @@ export interface Traits {
   /** That weight is below 1 by more than rounding, so the matrix is not singular. */
   isDominant: boolean;
   rowsSumToZero: boolean;
-  /** Looked at only where the rows do. */
+  /** They do not, but might have before they were written with too few digits. */
+  rowsNearlySumToZero: boolean;
+  /** Looked at only where the rows sum to zero. */
   columnsSumToZero: boolean;
 }
 
-function sumsVanish(matrix: HostMatrix, sizes = rowSums(matrix, Math.abs)): boolean {
+/** |Σⱼ aᵢⱼ| / Σⱼ|aᵢⱼ| for every row i, and 0 for an empty one. */
+export function imbalances(matrix: HostMatrix, sizes = rowSums(matrix, Math.abs)): Float64Array {
   const sums = rowSums(matrix, (value) => value);
-  return sums.every((sum, row) => Math.abs(sum) <= SUM_SLACK * (sizes[row] as number));
+  return sums.map((sum, row) => (sum === 0 ? 0 : Math.abs(sum) / (sizes[row] as number)));
 }
 
 export function traitsOf(matrix: HostMatrix): Traits {
@@ -52,7 +57,8 @@ export function traitsOf(matrix: HostMatrix): Traits {
     value === 0 ? Infinity : (sizes[row] as number) / Math.abs(value) - 1,
   );
   const offDiagonalWeight = maximumNorm(weights);
-  const rowsSumToZero = sumsVanish(matrix, sizes);
+  const imbalance = maximumNorm(imbalances(matrix, sizes));
+  const rowsSumToZero = imbalance <= SUM_SLACK;
   return {
     asymmetry,
     skewness: differences / sizes.reduce((sum, size) => sum + size),
@@ -62,6 +68,8 @@ export function traitsOf(matrix: HostMatrix): Traits {
     offDiagonalWeight,
     isDominant: offDiagonalWeight < 1 - 2 * SUM_SLACK,
     rowsSumToZero,
-    columnsSumToZero: rowsSumToZero && (!asymmetry || sumsVanish(transposed(matrix))),
+    rowsNearlySumToZero: !rowsSumToZero && imbalance <= PRINTING_SLACK,
+    columnsSumToZero:
+      rowsSumToZero && (!asymmetry || maximumNorm(imbalances(transposed(matrix))) <= SUM_SLACK),
   };
 }

@@ -1,14 +1,42 @@
 /** Why a system was not solved, and what to do about it, in the words of a job. */
+import { norm } from '../host/matrices.js';
 import type { Report } from '../solver.js';
 import type { Attempt } from './plan.js';
-import type { LinearSystem } from './system.js';
+import { type LinearSystem, roundingOfProduct } from './system.js';
 import type { Request } from './task.js';
 
-/** A backward error below this is the rounding of x itself. */
-const ROUNDING = 1e-15;
+/** A matrix that allows no smaller residual than this is too near a singular one for a looser tolerance to mend. */
+const LOOSEST = 1e-4;
+/** Where rounding stops two methods, their residuals differ by less than this factor. */
+const LUCK = 10;
+const HISTORY_POINTS = 8;
+
+export const NEARLY_NEUMANN =
+  'every row sums to nearly zero. If the matrix is that of a pure Neumann problem, it was written with too few digits, ' +
+  'and their rounding decides the solution: write it with 17, or fix one unknown';
 
 export interface Shortfall extends Attempt, Report {
-  backwardError: number;
+  x: Float64Array;
+}
+
+/** The backward error cannot tell this: where rows differ in size, it is tiny long before. */
+function isOnlyRounding({ stop, residual, x }: Shortfall, { A, b }: LinearSystem): boolean {
+  return stop === 'stagnation' && residual <= norm(roundingOfProduct(A, x)) / norm(b);
+}
+
+/** Whether it shows that no other method would meet the tolerance either. */
+export function isHopeless(shortfall: Shortfall, request: Request, system: LinearSystem): boolean {
+  const { residual } = shortfall;
+  return residual > LUCK * request.tolerance && residual < LOOSEST && isOnlyRounding(shortfall, system);
+}
+
+/** A failure has no result to hold the history, so the log gets a few points of it. */
+export function outline({ history }: Report): string {
+  const stride = Math.ceil(history.length / HISTORY_POINTS);
+  const points = history.flatMap((residual, at) =>
+    (at + 1) % stride === 0 || at + 1 === history.length ? [`${at + 1}: ${residual.toExponential(1)}`] : [],
+  );
+  return `the residual after iteration ${points.join(', ')}`;
 }
 
 export function nameOf({ solver, preconditioner }: Attempt): string {
@@ -29,16 +57,21 @@ export function describe(outcome: Attempt & Report): string {
   return `${nameOf(outcome)} ${STOPS[stop]}${why}: the residual is ${residual.toExponential(2)} after ${iterations} iterations`;
 }
 
-function remedy(shortfall: Shortfall, request: Request, { traits }: LinearSystem): string {
-  const { solver, preconditioner, stop, residual, backwardError } = shortfall;
-  if (backwardError < ROUNDING && residual < 1) {
+function remedy(shortfall: Shortfall, request: Request, system: LinearSystem): string {
+  const { solver, preconditioner, stop, residual } = shortfall;
+  const { traits } = system;
+  if (traits.rowsNearlySumToZero && stop !== 'iteration limit') return `Note that ${NEARLY_NEUMANN}`;
+  if (isOnlyRounding(shortfall, system)) {
+    if (residual >= LOOSEST)
+      return 'The matrix is nearly singular: look for a missing constraint or a repeated equation';
     const attainable = 10 ** Math.ceil(Math.log10(2 * residual));
     return `Double precision allows no better for so ill-conditioned a matrix: set tolerance to ${attainable.toExponential(0)}`;
   }
   if (solver === 'cg' && stop === 'breakdown')
     return 'CG needs a positive definite matrix, and this one seems not to be: try gmres';
   const remedies = [];
-  if (stop === 'iteration limit') remedies.push('raise maxIterations');
+  // The residual of CG may well rise on its way. That of another method has gone astray if it has.
+  if (stop === 'iteration limit' && (residual < 1 || solver === 'cg')) remedies.push('raise maxIterations');
   if (solver === 'gmres' && stop !== 'breakdown') remedies.push('raise restart');
   if (!['auto', 'cg', 'gmres'].includes(request.solver)) remedies.push('use the solver gmres');
   if (request.preconditioner === 'auto') remedies.push('scale the rows and columns to similar sizes');

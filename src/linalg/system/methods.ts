@@ -1,4 +1,5 @@
 /** From the names of a solver and a preconditioner to the inverse that they make. */
+import type { Precision } from '../../compute/program.js';
 import { amg } from '../amg/amg.js';
 import { bicg } from '../bicg.js';
 import { bicgstab } from '../bicgstab.js';
@@ -15,7 +16,7 @@ import { qmr } from '../qmr.js';
 import type { Inverse } from '../solver.js';
 import { Transposition } from '../sparse/transposition.js';
 import { tfqmr } from '../tfqmr.js';
-import { type Attempt, isNearlySymmetric, needsAdjoint, restartFor } from './plan.js';
+import { type Attempt, isNearlySymmetric, needsAdjoint, restartFor, suitsMultigrid } from './plan.js';
 import type { LinearSystem } from './system.js';
 import type { Task } from './task.js';
 
@@ -59,11 +60,20 @@ async function incompleteLu(fill: 0 | 1, attempt: Attempt, task: Task): Promise<
   return paired(ilu, attempt, task, () => ilu.adjoint);
 }
 
+/**
+ * Rounding makes a cycle slightly nonlinear. CG and GMRES bear that, but the methods with a shadow residual lose their
+ * biorthogonality to it, and diverge where the cycle is so poor that they need hundreds of iterations.
+ */
+function cyclePrecision({ solver }: Attempt, { traits }: LinearSystem): Precision {
+  return solver === 'cg' || solver === 'gmres' || suitsMultigrid(traits) ? 'single' : 'double';
+}
+
 async function multigrid(attempt: Attempt, task: Task): Promise<AdjointableOperator> {
   const { A, system, log } = task;
   await checkDiagonal(A, 'AMG');
   const isSymmetric = !system.traits.asymmetry;
   const cycle = await amg(A, {
+    precision: cyclePrecision(attempt, system),
     prolongator: isNearlySymmetric(system.traits) ? 'smoothed' : 'plain',
     smoother: isSymmetric ? 'chebyshev' : 'jacobi',
     adjoint: !isSymmetric && needsAdjoint(attempt.solver),

@@ -39,19 +39,23 @@ export function isNearlySymmetric({ skewness }: Traits): boolean {
   return skewness <= 0.1;
 }
 
+export function suitsMultigrid({ diagonalSign, offDiagonalWeight }: Traits): boolean {
+  return diagonalSign !== 0 && offDiagonalWeight <= LIKE_DIFFUSION;
+}
+
 /** As saddle points and wave problems are. */
 function isIndefinite({ asymmetry, mayBeDefinite, zeroDiagonals }: Traits): boolean {
   return asymmetry ? zeroDiagonals > 0 : !mayBeDefinite;
 }
 
 function preconditionersFor(solver: SolverName, traits: Traits, rows: number): PreconditionerName[] {
-  const { mayBeDefinite, diagonalSign, offDiagonalWeight } = traits;
+  const { mayBeDefinite, offDiagonalWeight } = traits;
   if (solver === 'cg' && !mayBeDefinite) return ['none'];
   if (offDiagonalWeight <= STRONGLY_DOMINANT) return ['jacobi', 'ilu0'];
   if (isIndefinite(traits)) return ['ilu1', 'none'];
-  const isLikeDiffusion =
-    diagonalSign !== 0 && offDiagonalWeight <= LIKE_DIFFUSION && isNearlySymmetric(traits);
-  return isLikeDiffusion && rows >= MULTIGRID_ROWS ? ['amg', 'ilu0', 'jacobi'] : ['ilu0', 'ilu1', 'jacobi'];
+  if (suitsMultigrid(traits) && isNearlySymmetric(traits) && rows >= MULTIGRID_ROWS)
+    return ['amg', 'ilu0', 'jacobi'];
+  return ['ilu0', 'ilu1', 'jacobi'];
 }
 
 function solversFor(traits: Traits, rows: number): SolverName[] {

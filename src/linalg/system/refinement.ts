@@ -22,6 +22,13 @@ export function fromHost(inverse: Inverse, space: Space): HostSolve {
   };
 }
 
+/** Adds a round that started from a residual of `scale`. Its last residual gives way to the host's own. */
+export function extended(before: Report, round: Report, scale: number, residual: number) {
+  const added = round.history.map((value, at) => (at === round.iterations - 1 ? residual : value * scale));
+  const history = before.history.concat(added);
+  return { residual, history, iterations: history.length };
+}
+
 export function refined(A: HostMatrix, solve: HostSolve): HostSolve {
   return async (b, goal) => {
     let state = { ...nothingToSolve(), x: new Float64Array(b.length) as Float64Array, residual: 1 };
@@ -39,8 +46,7 @@ export function refined(A: HostMatrix, solve: HostSolve): HostSolve {
       const x = plus(before.x, 1, round.x);
       r = residualOf(A, x, b);
       const residual = norm(r) / bNorm;
-      const history = before.history.concat(round.history.map((value) => value * before.residual));
-      state = { ...round, x, residual, history, iterations: before.iterations + round.iterations };
+      state = { ...round, ...extended(before, round, before.residual, residual), x };
 
       if (residual <= goal.tolerance) return { ...state, stop: 'converged', cause: undefined };
       if (round.stop !== 'converged' && round.stop !== 'stagnation') return state;

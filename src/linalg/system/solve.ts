@@ -1,16 +1,18 @@
 /** Solves a user's system: each method of the plan is tried in turn, until one converges or the matrix proves singular. */
 import type { Device } from '../../compute/device.js';
 import { InputError } from '../../io/input-error.js';
-import { maximumNorm, plus, scaled } from '../host/matrices.js';
+import { maximumNorm, scaled } from '../host/matrices.js';
 import { PreconditionerError, ZeroPivotError } from '../preconditioners/errors.js';
 import type { Report } from '../solver.js';
 import { SparseMatrix } from '../sparse/matrix.js';
-import { describe, explain, nameOf, type Shortfall } from './failures.js';
+import { centring, checkConstants, inconsistency } from './constants.js';
+import { describe, explain, isHopeless, nameOf, NEARLY_NEUMANN, outline } from './failures.js';
+import { withLightRows } from './light-rows.js';
 import { inverseFor } from './methods.js';
 import { type Attempt, plan } from './plan.js';
 import { fromHost, type HostSolve, refined } from './refinement.js';
 import { nullVectorByElimination, nullVectorBySolving } from './singularity.js';
-import { backwardError, checkConsistency, constantPart, inconsistency, type LinearSystem } from './system.js';
+import { backwardError, type LinearSystem } from './system.js';
 import type { Request, Task } from './task.js';
 
 /**
@@ -51,15 +53,17 @@ async function checkRegularity(
 }
 
 async function tryOut(attempt: Attempt, task: Task): Promise<Solution> {
-  const { system, A, request } = task;
+  const { system, A, request, log } = task;
   const { device } = A.space;
   const solve = fromHost(await inverseFor(attempt, task), A.space);
+  const centre = centring(system);
   const centred: HostSolve = async (b, goal) => {
     const { x, ...report } = await solve(b, goal);
-    return { ...report, x: system.traits.rowsSumToZero ? plus(x, -1, constantPart(system, x)) : x };
+    return { ...report, x: centre(x) };
   };
   const goal = { tolerance: request.tolerance, maxIterations: attempt.maxIterations };
-  const found = await device.phase('solve', () => refined(system.A, centred)(system.b, goal));
+  const thorough = withLightRows(system.A, refined(system.A, centred), log);
+  const found = await device.phase('solve', () => thorough(system.b, goal));
   if (found.stop === 'inconsistent') throw inconsistency(found.residual);
   if (found.stop !== 'converged' && system.A.rows > SMALL_ROWS) {
     const iterations = Math.min(goal.maxIterations, CHECK_ITERATIONS);
@@ -83,22 +87,27 @@ export async function solveSystem(
   log: Task['log'],
 ): Promise<Solution> {
   if (request.solver === 'cg') checkSymmetry(system);
-  checkConsistency(system, request.tolerance);
+  checkConstants(system, request.tolerance);
   if (system.traits.rowsSumToZero)
     log('info', 'every row sums to zero, so the solution with a mean of zero is taken');
+  if (system.traits.rowsNearlySumToZero) log('warning', NEARLY_NEUMANN);
   const task = { system, A: await SparseMatrix.upload(device, system.A), request, log };
   if (system.A.rows <= SMALL_ROWS) await checkRegularity(task, () => nullVectorByElimination(system.A));
   const attempts = plan(request, system.traits, system.A.rows);
-  let closest: Shortfall | undefined;
+  let closest: Solution | undefined;
+  let tried = 0;
   let obstacle = '';
 
   for (const attempt of attempts) {
+    tried++;
     try {
       const solution = await device.scope(() => tryOut(attempt, task));
       if (attempts.length > 1 || solution.stop === 'converged') log('info', describe(solution));
       if (solution.stop === 'converged') return inUsersUnits(solution, system);
+      if (solution.iterations > 0) log('info', outline(solution));
       if (!closest || Number.isNaN(closest.residual) || solution.residual < closest.residual)
         closest = solution;
+      if (isHopeless(solution, request, system)) break;
     } catch (error) {
       if (!(error instanceof PreconditionerError)) throw error;
       obstacle = (error instanceof ZeroPivotError ? error.inRowsOf(system.parts) : error).message;
@@ -106,6 +115,6 @@ export async function solveSystem(
     }
   }
   if (!closest) throw new Error(obstacle);
-  const others = attempts.length > 1 ? `none of ${attempts.length} methods converged; at best, ` : '';
+  const others = tried > 1 ? `none of ${tried} methods converged; at best, ` : '';
   throw new Error(others + explain(closest, request, system));
 }

@@ -4,7 +4,7 @@
  */
 import { InputError } from '../../io/input-error.js';
 import type { FileMatrix } from '../formats/triplets.js';
-import { maximumNorm, norm, plus, powerOfTwoNear, rowSums, scaled, times } from '../host/matrices.js';
+import { maximumNorm, plus, powerOfTwoNear, rowSums, scaled, times } from '../host/matrices.js';
 import { realSystem } from '../host/real-form.js';
 import { structuralDefect } from '../host/structural-rank.js';
 import { type Traits, traitsOf } from '../host/traits.js';
@@ -62,23 +62,7 @@ export function backwardError({ A, b }: LinearSystem, x: Float64Array): number {
   return size === 0 ? 0 : maximumNorm(residualOf(A, x, b)) / size;
 }
 
-/** The part of a vector that is constant. */
-export function constantPart({ parts }: LinearSystem, x: Float64Array): Float64Array {
-  const means = new Float64Array(parts);
-  x.forEach((value, at) => ((means[at % parts] as number) += (value * parts) / x.length));
-  return x.map((_, at) => means[at % parts] as number);
-}
-
-/** Where the columns of A sum to zero, so does every Ax, and the mean of b is left over in any residual. */
-export function checkConsistency(system: LinearSystem, tolerance: number): void {
-  if (!system.traits.columnsSumToZero) return;
-  const leftOver = norm(constantPart(system, system.b)) / norm(system.b);
-  if (leftOver > tolerance) throw inconsistency(leftOver);
-}
-
-export function inconsistency(residual: number): InputError {
-  return new InputError(
-    'the matrix is singular, as every row sums to zero, and the right-hand side is inconsistent with it: a residual of ' +
-      `${residual.toExponential(2)} is left. Subtract a constant that makes it consistent, such as its mean, or fix one unknown`,
-  );
+/** What rounding alone may leave in each row of b − Ax: a few ε |A||x|. */
+export function roundingOfProduct(A: HostMatrix, x: Float64Array): Float64Array {
+  return rowSums(A, (value, column) => 4 * Number.EPSILON * Math.abs(value * (x[column] as number)));
 }

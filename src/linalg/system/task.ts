@@ -22,5 +22,5 @@ export interface Task {
   /** The system's matrix, on the device. */
   A: SparseMatrix;
   request: Request;
-  log: (level: 'info', message: string) => void;
+  log: (level: 'info' | 'warning', message: string) => void;
 }
