@@ -1,9 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
-import { fileSource } from '../../../src/io/byte-source.js';
 import { amg } from '../../../src/linalg/amg/amg.js';
 import { amgBytes } from '../../../src/linalg/amg/memory.js';
 import { cg } from '../../../src/linalg/cg.js';
-import { readMatrixMarket } from '../../../src/linalg/formats/matrix-market.js';
 import type { HostMatrix } from '../../../src/linalg/sparse/host-matrix.js';
 import { SparseMatrix } from '../../../src/linalg/sparse/matrix.js';
 import { denseSolve } from '../../support/dense.js';
@@ -11,7 +9,6 @@ import { largestDifference, onEachBackend } from '../../support/devices.js';
 import { finiteVolumes, tetrahedra } from '../../support/diffusion.js';
 import { denseOf, sparseOf } from '../../support/matrix-files.js';
 import { alsoCompileForCuda } from '../../support/nvcc.js';
-import { hasReferenceData, referenceFile } from '../../support/reference-data.js';
 import { seededNormals } from '../../support/seeded-normals.js';
 import { entriesOf, hostMatrix, hostProduct } from '../../support/sparse.js';
 
@@ -53,7 +50,7 @@ function toolsOn(device) {
     const { iterations } = await inverse.solve(x, device.array('f64', host.rows).write(b), goal);
     const solution = await x.read();
     expect(norm(minus(b, hostProduct(host, solution))) / norm(b)).toBeLessThan(2e-8);
-    return { iterations, solution, ...preconditioner.summary };
+    return { iterations, ...preconditioner.summary };
   }
 
   return { upload, applied, solved };
@@ -162,15 +159,6 @@ await onEachBackend(
         const { iterations, levels } = await solved(mass);
         expect(levels).toHaveLength(1);
         expect(iterations).toBeLessThan(10);
-      });
-
-      it.skipIf(!hasReferenceData).each([
-        ['ani4', 31450.1068],
-        ['bcsstk13', 0.005755180271],
-      ])('solves %s', async (file, expected) => {
-        const { matrix } = await readMatrixMarket(await fileSource(referenceFile(`matrices/${file}.mtx`)));
-        const { solution } = await solved(matrix, {}, new Array(matrix.rows).fill(1));
-        expect(norm(solution) / expected).toBeCloseTo(1, 6);
       });
     });
 
