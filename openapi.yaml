@@ -541,6 +541,414 @@ components:
       additionalProperties: false
       title: lattice.measure
       description: Measures one SU(3) gauge configuration.
+    linear.solve:
+      type: object
+      required:
+        - kind
+        - spec
+      properties:
+        kind:
+          type: string
+          enum:
+            - linear.solve
+        name:
+          type: string
+          maxLength: 200
+          pattern: ^[^\p{Cc}\p{Cs}]*$
+          description: A label for people.
+        tags:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 100
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          maxItems: 100
+          default: []
+          description: Labels to find the job by.
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Fixes every random number. Drawn at random when absent.
+        priority:
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+          default: 0
+          description: A higher priority runs first.
+        checkpointEvery:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
+            where that would take over 5% of the time."
+        spec:
+          type: object
+          required:
+            - matrix
+          properties:
+            matrix:
+              type: object
+              required:
+                - file
+              properties:
+                file:
+                  type: string
+                  minLength: 1
+                  description: A Matrix Market file.
+              additionalProperties: false
+              description: The square matrix A, real or complex.
+            rhs:
+              anyOf:
+                - enum:
+                    - ones
+                - type: object
+                  required:
+                    - file
+                  properties:
+                    file:
+                      type: string
+                      minLength: 1
+                      description: A Matrix Market file with one column.
+                  additionalProperties: false
+              default: ones
+              description: The right-hand side b.
+            solver:
+              enum:
+                - auto
+                - cg
+                - bicg
+                - bicgstab
+                - bicgstab2
+                - qmr
+                - tfqmr
+                - gmres
+              default: auto
+              description: "`auto` chooses from the matrix, and tries others if that fails."
+            preconditioner:
+              enum:
+                - auto
+                - none
+                - jacobi
+                - ilu0
+                - ilu1
+                - amg
+              default: auto
+              description: "`auto` is as for the solver."
+            tolerance:
+              type: number
+              exclusiveMinimum: 0
+              exclusiveMaximum: 1
+              default: 1e-8
+              description: For the true relative residual, ‖b − Ax‖ / ‖b‖.
+            maxIterations:
+              type: integer
+              minimum: 1
+              maximum: 1000000
+              default: 20000
+              description: A method that needs more has failed.
+            restart:
+              type: integer
+              minimum: 1
+              maximum: 5000
+              description: "The iterations between restarts of `gmres`. When absent: 30 for a large matrix, up to 1200 for a
+                small one."
+            deflation:
+              type: integer
+              minimum: 0
+              maximum: 256
+              default: 0
+              description: The number of vectors to deflate with.
+          additionalProperties: false
+      additionalProperties: false
+      title: linear.solve
+      description: Solves a sparse linear system Ax = b.
+    cfd.flow:
+      type: object
+      required:
+        - kind
+        - spec
+      properties:
+        kind:
+          type: string
+          enum:
+            - cfd.flow
+        name:
+          type: string
+          maxLength: 200
+          pattern: ^[^\p{Cc}\p{Cs}]*$
+          description: A label for people.
+        tags:
+          type: array
+          items:
+            type: string
+            minLength: 1
+            maxLength: 100
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          maxItems: 100
+          default: []
+          description: Labels to find the job by.
+        seed:
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          description: Fixes every random number. Drawn at random when absent.
+        priority:
+          type: integer
+          minimum: -1000000
+          maximum: 1000000
+          default: 0
+          description: A higher priority runs first.
+        checkpointEvery:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
+            where that would take over 5% of the time."
+        spec:
+          type: object
+          required:
+            - mesh
+            - fluid
+          properties:
+            mesh:
+              anyOf:
+                - type: object
+                  required:
+                    - file
+                  properties:
+                    file:
+                      type: string
+                      minLength: 1
+                      description: A Gmsh mesh, 2.2 or 4.1, ASCII or binary.
+                  additionalProperties: false
+                - type: object
+                  required:
+                    - box
+                  properties:
+                    box:
+                      type: object
+                      required:
+                        - min
+                        - max
+                        - cells
+                      properties:
+                        min:
+                          type: array
+                          items:
+                            type: number
+                          minItems: 2
+                          maxItems: 3
+                          description: The lowest corner, in 2D or 3D.
+                        max:
+                          type: array
+                          items:
+                            type: number
+                          minItems: 2
+                          maxItems: 3
+                          description: The highest corner.
+                        cells:
+                          type: array
+                          items:
+                            type: integer
+                            minimum: 1
+                            maximum: 10000000
+                          minItems: 2
+                          maxItems: 3
+                          description: Along each axis. A square is cut into 2 triangles, and a cube into 6 tetrahedra.
+                        grading:
+                          anyOf:
+                            - type: number
+                              minimum: 0.000001
+                              maximum: 1000000
+                            - type: array
+                              items:
+                                type: number
+                                minimum: 0.000001
+                                maximum: 1000000
+                              minItems: 2
+                              maxItems: 3
+                          description: The size of the middle cell over that of the cells at both ends, for all axes or for each.
+                        growth:
+                          anyOf:
+                            - type: number
+                              minimum: 0.000001
+                              maximum: 1000000
+                            - type: array
+                              items:
+                                type: number
+                                minimum: 0.000001
+                                maximum: 1000000
+                              minItems: 2
+                              maxItems: 3
+                          description: The size of the last cell over that of the first, for all axes or for each.
+                      additionalProperties: false
+                      description: A generated box, with the groups `xmin`, `xmax`, `ymin`, ….
+                  additionalProperties: false
+              description: "A file or a box: see [meshes.md](meshes.md)."
+            fluid:
+              type: object
+              required:
+                - viscosity
+              properties:
+                density:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: Mass per volume.
+                  default: 1
+                viscosity:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: The dynamic viscosity.
+              additionalProperties: false
+            boundaries:
+              type: array
+              items:
+                type: object
+                properties:
+                  name:
+                    type: string
+                    minLength: 1
+                    maxLength: 80
+                    pattern: ^[^\p{Cc}\p{Cs}]*$
+                    description: For `forces`.
+                  group:
+                    anyOf:
+                      - type: string
+                        minLength: 1
+                      - type: integer
+                      - type: array
+                        items:
+                          anyOf:
+                            - type: string
+                              minLength: 1
+                            - type: integer
+                        minItems: 1
+                        maxItems: 10000
+                    description: Picks the facets of a physical group, by its name or tag, or those of several.
+                  where:
+                    type: string
+                    description: Picks the facets at whose centre this formula holds. With `group`, both must hold.
+                  type:
+                    enum:
+                      - wall
+                      - velocity
+                      - outlet
+                      - slip
+                    description: By default `velocity` if one is given, `outlet` if a pressure is, and else `wall`.
+                  velocity:
+                    type: array
+                    items:
+                      anyOf:
+                        - type: number
+                        - type: string
+                    minItems: 2
+                    maxItems: 3
+                    description: "For the type `velocity`: a number or a [formula](formulas.md) for each axis."
+                  pressure:
+                    anyOf:
+                      - type: number
+                      - type: string
+                    description: "For the type `outlet`: the pressure outside, by default 0."
+                  backflow:
+                    enum:
+                      - auto
+                      - damped
+                      - free
+                    description: "For the type `outlet`: how fluid that [enters through it](flow.md#outlets) is treated, by
+                      default `auto`."
+                additionalProperties: false
+              maxItems: 1000
+              default: []
+              description: A facet goes to the first that matches it, and is a wall if none does.
+            initial:
+              type: object
+              properties:
+                velocity:
+                  type: array
+                  items:
+                    anyOf:
+                      - type: number
+                      - type: string
+                  minItems: 2
+                  maxItems: 3
+                  description: At t = 0, or the first guess of a steady run. By default the fluid is at rest.
+                pressure:
+                  anyOf:
+                    - type: number
+                    - type: string
+                  description: Only a first guess, as the velocity and the outlets determine it.
+              additionalProperties: false
+              default: {}
+            time:
+              anyOf:
+                - enum:
+                    - steady
+                - type: object
+                  required:
+                    - step
+                    - end
+                  properties:
+                    step:
+                      type: number
+                      exclusiveMinimum: 0
+                      description: The time step. It is shortened so that a whole number of steps reaches `end`.
+                    end:
+                      type: number
+                      exclusiveMinimum: 0
+                      description: The time at which the run ends. It starts at 0.
+                  additionalProperties: false
+              default: steady
+            solver:
+              type: object
+              properties:
+                tolerance:
+                  type: number
+                  exclusiveMinimum: 0
+                  description: "Steady: for the scaled residual over the velocity, by default 1e-9. In time: the factor by which
+                    each step reduces its residual, by default 1e-6."
+                  maximum: 0.1
+                maxIterations:
+                  type: integer
+                  minimum: 1
+                  maximum: 1000000
+                  default: 500
+                  description: "Steady: the most steps. In time: the most linear iterations in a step."
+              additionalProperties: false
+              default: {}
+            probes:
+              type: array
+              items:
+                type: array
+                items:
+                  type: number
+                minItems: 2
+                maxItems: 3
+              maxItems: 10000
+              default: []
+              description: Points at which to report velocity and pressure.
+            forces:
+              type: array
+              items:
+                anyOf:
+                  - type: string
+                    minLength: 1
+                    maxLength: 80
+                    pattern: ^[^\p{Cc}\p{Cs}]*$
+                  - type: integer
+              maxItems: 100
+              default: []
+              description: The boundaries, or else groups of the mesh by name or tag, on which to report the fluid’s force.
+            saveEvery:
+              type: integer
+              minimum: 1
+              maximum: 100000000
+              description: Steps between VTU files. The last step is always saved.
+          additionalProperties: false
+      additionalProperties: false
+      title: cfd.flow
+      description: Solves for a steady or transient incompressible flow, by finite elements on triangles or tetrahedra.
     Device:
       type: object
       required:
@@ -832,6 +1240,8 @@ paths:
               oneOf:
                 - $ref: "#/components/schemas/lattice.hmc"
                 - $ref: "#/components/schemas/lattice.measure"
+                - $ref: "#/components/schemas/linear.solve"
+                - $ref: "#/components/schemas/cfd.flow"
             examples:
               example1:
                 value:
@@ -858,6 +1268,47 @@ paths:
                         quark:
                           action: wilson
                           kappa: 0.12
+              example3:
+                value:
+                  kind: linear.solve
+                  spec:
+                    matrix:
+                      file: matrix.mtx
+                    rhs: ones
+                    solver: cg
+                    preconditioner: amg
+                    tolerance: 1e-8
+              example4:
+                value:
+                  kind: cfd.flow
+                  spec:
+                    mesh:
+                      box:
+                        min:
+                          - 0
+                          - 0
+                        max:
+                          - 1
+                          - 1
+                        cells:
+                          - 32
+                          - 32
+                    fluid:
+                      density: 1
+                      viscosity: 0.01
+                    boundaries:
+                      - name: lid
+                        group: ymax
+                        type: velocity
+                        velocity:
+                          - 1
+                          - 0
+                    time: steady
+                    probes:
+                      - - 0.5
+                        - 0.5
+                    forces:
+                      - lid
       parameters:
         - schema:
             type: string
@@ -899,6 +1350,8 @@ paths:
             enum:
               - lattice.hmc
               - lattice.measure
+              - linear.solve
+              - cfd.flow
           in: query
           name: kind
           required: false

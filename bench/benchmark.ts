@@ -17,6 +17,8 @@ export interface Figure {
 export interface Bench {
   device: Device;
   geometry: Geometry;
+  /** Cubes along an edge of the flow's mesh, in place of the usual two sizes. */
+  cavityEdge: number | undefined;
   /** The bandwidth of the faster copy, read plus written, in GB/s. */
   copyBandwidth: number;
 }

@@ -3,6 +3,7 @@ import type { Extents } from '../src/lattice/extents.js';
 import { Geometry } from '../src/lattice/geometry.js';
 import type { Benchmark, Figure } from './benchmark.js';
 import { copies, launch } from './device.js';
+import { flow } from './flow.js';
 import { hop, solve } from './lattice.js';
 import { multigrid, product } from './sparse.js';
 
@@ -14,17 +15,18 @@ export const BENCHMARKS = new Map<string, Benchmark>([
   ['solve', solve],
   ['product', product],
   ['amg', multigrid],
+  ['flow', flow],
 ]);
 
 export async function* runBenchmarks(
   device: Device,
-  lattice: Extents,
+  { lattice, cavityEdge }: { lattice: Extents; cavityEdge: number | undefined },
   names: readonly string[],
 ): AsyncGenerator<Figure> {
   const limits = await copies(device);
   yield* limits;
   const copyBandwidth = Math.max(...limits.map((limit) => limit.gigabytesPerSecond));
-  const bench = { device, geometry: new Geometry(lattice), copyBandwidth };
+  const bench = { device, geometry: new Geometry(lattice), cavityEdge, copyBandwidth };
   for (const [name, benchmark] of BENCHMARKS) {
     if (names.includes(name)) yield* await device.scope(() => benchmark(bench));
   }

@@ -150,8 +150,8 @@ export async function multigrid(bench: Bench): Promise<Figure[]> {
     await allocation(device, n ** 3),
     ...(await cycleAndRefresh(bench, `7 points, ${n}³`, A)),
     ...(await cycleAndRefresh(bench, `15 points, ${m}³`, pressure)),
-    ...(await cycleAndRefresh(bench, `15 points, ${m}³, plain, 3 components`, velocity, {
-      prolongator: 'plain',
+    ...(await cycleAndRefresh(bench, `15 points, ${m}³, upwinded, 3 components`, velocity, {
+      upwinds: true,
     })),
   ];
 }

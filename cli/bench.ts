@@ -10,6 +10,7 @@ import { print, printJson, say } from './output/terminal.js';
 interface Options {
   device: DeviceChoice;
   extent?: number;
+  cubes?: number;
   json?: boolean;
 }
 
@@ -17,12 +18,17 @@ export function registerBench(program: Command): void {
   program
     .command('bench')
     .description('measure kernels and solvers beside the limits of the device')
-    .argument('[names...]', 'copy, launch, hop, solve, product or amg; all of them by default')
+    .argument('[names...]', 'copy, launch, hop, solve, product, amg or flow; all of them by default')
     .addOption(deviceOption())
     .option(
       '--extent <sites>',
       'of the lattice in every direction (default: 32, or 16 on cpu)',
       wholeNumber(2, 128),
+    )
+    .option(
+      '--cubes <count>',
+      'along an edge of the flow’s cavity (default: 44 and 95, or 14 and 30 on cpu)',
+      wholeNumber(4, 350),
     )
     .addOption(jsonOption())
     .action(bench);
@@ -40,8 +46,9 @@ async function bench(asked: string[], options: Options): Promise<void> {
   const device = await openDevice(options.device);
   const extent = options.extent ?? (device.info.backend === 'cpu' ? 16 : 32);
   const lattice = [extent, extent, extent, extent] as const;
+  const sizes = { lattice, cavityEdge: options.cubes };
   const figures = [];
-  for await (const figure of runBenchmarks(device, lattice, asked.length > 0 ? asked : known)) {
+  for await (const figure of runBenchmarks(device, sizes, asked.length > 0 ? asked : known)) {
     say(`measured ${figure.name}`);
     figures.push(figure);
   }

@@ -6,6 +6,7 @@ import { significant, table, withError } from './format.js';
 import { print, printJson } from './terminal.js';
 
 const FILES_LISTED = 6;
+const LAST_VALUES_LISTED = 16;
 const NUMBERS_ON_A_LINE = 4;
 
 export interface Series {
@@ -113,7 +114,9 @@ function observableLines(report: Report): string[] {
       lastValue(series),
       String(series.steps.at(-1) ?? ''),
     ]);
-    return table([['Observable', 'last value', 'at step'], ...rows], 'llr');
+    const left = rows.splice(LAST_VALUES_LISTED).length;
+    const lines = table([['Observable', 'last value', 'at step'], ...rows], 'llr');
+    return left > 0 ? [...lines, `  … and ${left} more with --json`] : lines;
   }
   const titles = ['Observable', 'mean(error)', 'tauInt', 'samples'];
   const rows = observables.map(([name, series]) => estimateRow(`  ${name}`, series));

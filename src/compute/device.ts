@@ -69,6 +69,12 @@ export class Device {
     return array;
   }
 
+  /** In the arrays that have not been freed. */
+  get heldBytes(): number {
+    const arrays = this.scopes.flatMap((scope) => [...scope]).filter((held) => held instanceof DeviceArray);
+    return arrays.reduce((bytes, array) => bytes + array.length * array.elementBytes, 0);
+  }
+
   /** Queues a kernel for `items` items. The first launch of a variant compiles it. */
   launch<Args>(kernel: Kernel<Args>, items: number, args: NoInfer<Args>): void {
     const groups = kernel.groups(items, this.target);

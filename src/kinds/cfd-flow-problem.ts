@@ -18,12 +18,12 @@ const givenVector = (field: string, parts: readonly Written[]) =>
   parts.map((part, axis) => given(`${field}.${axis}`, part));
 
 function conditionOf(
-  { type, velocity = [], pressure = 0 }: FlowSpec['boundaries'][number],
+  { type, velocity = [], pressure = 0, backflow = 'auto' }: FlowSpec['boundaries'][number],
   index: number,
 ): Condition {
   const field = `spec.boundaries.${index}`;
   if (type === 'velocity') return { type, velocity: givenVector(`${field}.velocity`, velocity) };
-  return type === 'outlet' ? { type, pressure: given(`${field}.pressure`, pressure) } : { type };
+  return type === 'outlet' ? { type, pressure: given(`${field}.pressure`, pressure), backflow } : { type };
 }
 
 function assigning(
@@ -49,7 +49,7 @@ function partsOf({ forces, boundaries }: FlowSpec, mesh: Mesh, owners: Int32Arra
       () => assignFacets(mesh, [{ group: name }]),
       ({ message }) => [
         `spec.forces.${index}`,
-        `${quoted(name)} is no boundary (${known}), and as a group it ${message}`,
+        `${quoted(String(name))} is no boundary (${known}), and as a group it ${message}`,
       ],
     );
     return (facet) => inGroup[facet] === 0;
@@ -60,7 +60,7 @@ function probesOf({ probes }: FlowSpec, mesh: Mesh): Location[] {
   const locations = locate(mesh, probes);
   const outside = probes.flatMap((point, index) => {
     if (locations[index]) return [];
-    const message = `${describePoint(point)} is outside the mesh, which lies within ${describeBounds(mesh)}`;
+    const message = `${describePoint(point)} is outside the mesh: in a hole, or beyond its boundary within ${describeBounds(mesh)}`;
     return { field: `spec.probes.${index}`, message };
   });
   if (outside.length > 0) throw new InputError(outside.slice(0, 10));

@@ -33,6 +33,12 @@ const boundarySchema = closed({
   ),
   velocity: velocitySchema('For the type `velocity`: a number or a [formula](formulas.md) for each axis.'),
   pressure: Type.Optional(formulaSchema('For the type `outlet`: the pressure outside, by default 0.')),
+  backflow: Type.Optional(
+    Type.Enum(['auto', 'damped', 'free'], {
+      description:
+        'For the type `outlet`: how fluid that [enters through it](flow.md#outlets) is treated, by default `auto`.',
+    }),
+  ),
 });
 
 export const flowSchema = closed({
@@ -55,7 +61,7 @@ export const flowSchema = closed({
           'At t = 0, or the first guess of a steady run. By default the fluid is at rest.',
         ),
         pressure: Type.Optional(
-          formulaSchema('Only a first guess, as the velocity determines the pressure.'),
+          formulaSchema('Only a first guess, as the velocity and the outlets determine it.'),
         ),
       },
       { default: {} },
@@ -102,10 +108,11 @@ export const flowSchema = closed({
     }),
   ),
   forces: defaulted(
-    Type.Array(nameSchema(), {
+    Type.Array(Type.Union([nameSchema(), Type.Integer()]), {
       maxItems: 100,
       default: [],
-      description: 'The boundaries, or else groups of the mesh, on which to report the fluid’s force.',
+      description:
+        'The boundaries, or else groups of the mesh by name or tag, on which to report the fluid’s force.',
     }),
   ),
   saveEvery: Type.Optional(
@@ -135,12 +142,17 @@ function impliedType({ velocity, pressure }: BoundarySpec): BoundarySpec['type']
   return pressure === undefined ? 'wall' : 'outlet';
 }
 
+function completeBoundary(written: BoundarySpec): BoundarySpec {
+  const boundary = { type: impliedType(written), ...(written as object) };
+  return boundary.type === 'outlet' ? { pressure: 0, backflow: 'auto', ...boundary } : boundary;
+}
+
 export function completeFlow(spec: FlowSpec): FlowSpec {
   const tolerance = DEFAULT_TOLERANCE[spec.time === 'steady' ? 'steady' : 'transient'];
   return {
     ...spec,
-    boundaries: spec.boundaries.map((boundary) => ({ type: impliedType(boundary), ...(boundary as object) })),
-    solver: { ...spec.solver, ...{ tolerance, ...(spec.solver as object) } },
+    boundaries: spec.boundaries.map(completeBoundary),
+    solver: { ...{ tolerance }, ...spec.solver },
   };
 }
 
@@ -171,7 +183,7 @@ function checkFields(field: string, { velocity = [], pressure }: FlowSpec['initi
 }
 
 function checkBoundary(boundary: BoundarySpec, index: number, all: readonly BoundarySpec[]): Problem[] {
-  const { name, type, velocity, pressure } = boundary;
+  const { name, type, velocity } = boundary;
   const field = `spec.boundaries.${index}`;
   const problems = [...checkSelector(field, boundary), ...checkFields(field, boundary)];
   const refuse = (key: string, message: string) => problems.push({ field: `${field}.${key}`, message });
@@ -179,7 +191,9 @@ function checkBoundary(boundary: BoundarySpec, index: number, all: readonly Boun
   if (type === 'velocity' && !velocity) refuse('velocity', 'is required for the type "velocity"');
   if (type !== 'velocity' && velocity)
     refuse('velocity', `is only for the type "velocity", which a moving wall has too`);
-  if (type !== 'outlet' && pressure !== undefined) refuse('pressure', 'is only for the type "outlet"');
+  for (const key of ['pressure', 'backflow'] as const) {
+    if (type !== 'outlet' && boundary[key] !== undefined) refuse(key, 'is only for the type "outlet"');
+  }
   if (name !== undefined && all.slice(0, index).some((earlier) => earlier.name === name))
     refuse('name', `an earlier boundary is called ${quoted(name)} too`);
   return problems;

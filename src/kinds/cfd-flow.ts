@@ -32,13 +32,12 @@ function components(name: string, vector: readonly number[]): [string, number][]
 
 function observablesOf(spec: FlowSpec, step: number, latest: FlowStep): Record<string, number> {
   const { residuals, linearIterations, forces, probes } = latest;
-  const inTime = spec.time !== 'steady';
-  const probed = (inTime ? probes : []).flatMap(({ velocity, pressure }, index): [string, number][] => [
+  const probed = probes.flatMap(({ velocity, pressure }, index): [string, number][] => [
     ...components(`probe.${index}.velocity`, velocity),
     [`probe.${index}.pressure`, pressure],
   ]);
   return {
-    ...(inTime && { time: timeAfter(spec, step) }),
+    ...(spec.time !== 'steady' && { time: timeAfter(spec, step) }),
     momentumResidual: residuals.momentum,
     continuityResidual: residuals.continuity,
     linearIterations,
@@ -68,6 +67,8 @@ async function startFlow(
     flowProblem(spec, await loadMesh(spec.mesh, inputs, log)),
   );
   const model = await FlowModel.of(device, problem);
+  if (spec.time === 'steady' && model.boundary.dependsOnTime)
+    log('warning', 'a boundary depends on t, which is 0 in a steady run');
   const clock = { timeStep: timeAfter(spec, 1), timeAfter: (step: number) => timeAfter(spec, step) };
   const stepper =
     spec.time === 'steady' ? steadyStepper(model, spec.solver) : transientStepper(model, clock, spec.solver);

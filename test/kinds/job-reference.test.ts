@@ -14,6 +14,8 @@ it.each(KINDS)('accepts the example of $name', ({ name, example }) => {
   expect(parseJob({ kind: name, spec: example }).spec).toMatchObject(example);
 });
 
-it.each(readdirSync(packagePath('examples')))('accepts examples/%s', async (file) => {
+const examples = readdirSync(packagePath('examples')).filter((file) => /\.(json|yaml)$/.test(file));
+
+it.each(examples)('accepts examples/%s', async (file) => {
   expect((await loadJob(packagePath(`examples/${file}`))).job.tags).toContain('example');
 });

@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { openInputs, memoryOf, parseJob } from '../../src/kinds/job.js';
 import { latticeHmc } from '../../src/kinds/lattice-hmc.js';
 import { onEachBackend } from '../support/devices.js';
-import { MemorySink, run } from '../support/jobs.js';
+import { MemorySink, run, runStepByStep, runWithInterruptions } from '../support/jobs.js';
+import { peakBytesOf } from '../support/memory.js';
 import { hasReferenceData, referenceFile } from '../support/reference-data.js';
 
 const hmc = (spec = {}, rest = {}) => ({
@@ -69,13 +70,8 @@ await onEachBackend('a chain', (device, name) => {
   it('repeats bit for bit when it is stopped and restored after every step', async () => {
     const document = hmc({ ...short, measure: [{ ...MESONS, every: 3 }] });
     const whole = await run(device, document);
-    const sink = new MemorySink();
-    for (let step = 1; step < 6; step++) {
-      const controller = new AbortController();
-      sink.afterStep = () => controller.abort(new Error('paused'));
-      await expect(run(device, document, { sink, signal: controller.signal })).rejects.toThrow('paused');
-    }
-    const resumed = await run(device, document, { sink });
+    const resumed = await runStepByStep(device, document);
+    const { sink } = resumed;
     expect(sink.steps).toEqual([1, 2, 3, 4, 5, 6]);
     expect(sink.series).toEqual(whole.sink.series);
     expect([...sink.files.keys()]).toEqual(['configuration-000004.ildg', 'configuration-000006.ildg']);
@@ -88,21 +84,7 @@ await onEachBackend('a chain', (device, name) => {
   it('leaves no trace of a step that is interrupted, wherever that happens', async () => {
     const document = hmc({ ...short, thermalization: 0, trajectories: 2, measure: [MESONS] });
     const whole = await run(device, document);
-    const sink = new MemorySink();
-    for (let patience = 1, finished = false; !finished; patience = Math.ceil(1.4 * patience)) {
-      let looks = 0;
-      const signal = {
-        aborted: false,
-        throwIfAborted() {
-          this.aborted ||= ++looks > patience;
-          if (this.aborted) throw new Error('interrupted');
-        },
-      };
-      finished = await run(device, document, { sink, signal }).then(
-        () => true,
-        (error) => void expect(error.message).toBe('interrupted'),
-      );
-    }
+    const { sink } = await runWithInterruptions(device, document);
     expect(sink.series).toEqual(whole.sink.series);
   });
 
@@ -210,23 +192,8 @@ await onEachBackend('a chain', (device, name) => {
     { measure: [{ ...MESONS, solver: { method: 'cg' } }] },
   ])('needs the memory that it says it does, and frees it: case %#', async (spec) => {
     const document = hmc({ ...spec, trajectories: 1, integrator: { steps: 1 } });
-    await run(device, document);
-    const { backend } = device;
-    const sizes = new Map();
-    let peak = 0;
-    const held = () => [...sizes.values()].reduce((total, bytes) => total + bytes, 0);
-    device.backend = Object.assign(Object.create(backend), {
-      allocate(bytes: number) {
-        const memory = backend.allocate(bytes);
-        sizes.set(memory, bytes);
-        peak = Math.max(peak, held());
-        return memory;
-      },
-      free: (memory) => sizes.delete(memory) && backend.free(memory),
-    });
-    const { job } = await run(device, document).finally(() => (device.backend = backend));
+    const job = parseJob(document);
     const { totalBytes } = await memoryOf(job, await openInputs(job));
-    expect(peak / totalBytes).toBeCloseTo(1, 3);
-    expect(held()).toBe(0);
+    expect(await peakBytesOf(device, () => run(device, document))).toBe(totalBytes);
   });
 });

@@ -65,3 +65,37 @@ export async function run(
   const summary = (name: string) => summarizeSeries(job, sink.series[name].steps, sink.series[name].values);
   return { ...outcome, job, sink, summary };
 }
+
+/** Stops the job after every step, and restores it from its checkpoint. */
+export async function runStepByStep(device, document) {
+  const sink = new MemorySink();
+  for (;;) {
+    const controller = new AbortController();
+    sink.afterStep = () => controller.abort(new Error('paused'));
+    try {
+      return await run(device, document, { sink, signal: controller.signal });
+    } catch (error) {
+      if (error !== controller.signal.reason) throw error;
+    }
+  }
+}
+
+/** Interrupts the job at ever later waits for the device, until it gets through. */
+export async function runWithInterruptions(device, document) {
+  const sink = new MemorySink();
+  for (let patience = 1; ; patience = Math.ceil(1.4 * patience)) {
+    let looks = 0;
+    const signal = {
+      aborted: false,
+      throwIfAborted() {
+        this.aborted ||= ++looks > patience;
+        if (this.aborted) throw new Error('interrupted');
+      },
+    };
+    try {
+      return await run(device, document, { sink, signal });
+    } catch (error) {
+      if (error.message !== 'interrupted') throw error;
+    }
+  }
+}

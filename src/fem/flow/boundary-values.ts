@@ -5,19 +5,28 @@ import { InputError } from '../../io/input-error.js';
 import { describePoint } from '../mesh/describe.js';
 import { type Cells, nodeCount, pointAt } from '../mesh/mesh.js';
 import { dot, norm, type Vector } from '../mesh/vectors.js';
-import { type BoundaryNode, type Condition, type Given, isFixed, nodalArea } from './conditions.js';
+import {
+  type BoundaryNode,
+  type Condition,
+  type Facet,
+  type Given,
+  isFixed,
+  nodalArea,
+} from './conditions.js';
 
 export interface BoundaryValues {
   /** At the `movingNodes`. */
   velocities: number[];
   /** ∫ φ p n dS over the outlets, with the kinematic pressure, at the `openNodes`. */
   loads: number[];
+  /** ∫ φ n dS over the outlets that damp backflow, at the `openNodes`. */
+  dampedAreas: number[];
   /** The largest prescribed speed, or that which the outlets' pressures can bring about. */
   speed: number;
   /** The kinematic pressure halfway between the outlets' extremes. */
   pressure: number;
-  /** What the prescribed velocities carry out of the domain: in all, and in both directions together. */
-  outflow: { net: number; gross: number };
+  /** What the prescribed velocities carry out of the domain, and whether that is meant to be nothing. */
+  outflow: { net: number; isBalanced: boolean };
 }
 
 const evaluators = new WeakMap<Given, ReturnType<typeof compileFormula>>();
@@ -38,18 +47,21 @@ function formulasOf(condition: Condition): readonly Given[] {
   return condition.type === 'outlet' ? [condition.pressure] : [];
 }
 
+/** The share of the gross flow by which a balance may miss, as it does on a coarse mesh. */
+const MOST_LEAK = 0.25;
+
 /** A velocity along the boundary counts for this much of the gross flow, so that rounding is not taken for a leak. */
 const TANGENTIAL_SHARE = 1e-3;
 
 export class Boundary {
   private readonly moving: { at: BoundaryNode; velocity: readonly Given[]; area: Vector }[];
   private readonly open: BoundaryNode[];
-  private readonly dependsOnTime: boolean;
+  readonly dependsOnTime: boolean;
   private latest: BoundaryValues | undefined;
 
   constructor(
     readonly nodes: readonly BoundaryNode[],
-    private readonly density: number,
+    readonly density: number,
   ) {
     this.moving = nodes.flatMap((at) =>
       at.condition.type === 'velocity' ? { at, velocity: at.condition.velocity, area: nodalArea(at) } : [],
@@ -86,17 +98,37 @@ export class Boundary {
   }
 
   private evaluate(time: number): BoundaryValues {
+    const { velocities, speed, outflow } = this.prescribedAt(time);
+    const { loads, lowest, highest } = this.pressuresAt(time);
+
+    // Where the velocities feed nothing in, what leaves by an outlet must have come in by one.
+    const damps = ({ condition }: Facet) =>
+      condition.type === 'outlet' &&
+      (condition.backflow === 'auto' ? !outflow.isBalanced : condition.backflow === 'damped');
+    return {
+      velocities,
+      loads,
+      dampedAreas: this.open.flatMap((at) => nodalArea(at, (facet) => Number(damps(facet)))),
+      speed: Math.max(speed, Math.sqrt(2 * (highest - lowest))),
+      pressure: (lowest + highest) / 2,
+      outflow,
+    };
+  }
+
+  private prescribedAt(time: number) {
     const velocities: number[] = [];
-    const outflow = { net: 0, gross: 0 };
-    let speed = 0;
+    let [speed, net, gross] = [0, 0, 0];
     for (const { at, velocity, area } of this.moving) {
       const u = velocity.map((given) => valueOf(given, at.point, time));
       velocities.push(...u);
       speed = Math.max(speed, norm(u));
-      outflow.net += dot(u, area);
-      outflow.gross += Math.abs(dot(u, area)) + TANGENTIAL_SHARE * norm(u) * norm(area);
+      net += dot(u, area);
+      gross += Math.abs(dot(u, area)) + TANGENTIAL_SHARE * norm(u) * norm(area);
     }
+    return { velocities, speed, outflow: { net, isBalanced: Math.abs(net) <= MOST_LEAK * gross } };
+  }
 
+  private pressuresAt(time: number) {
     let [lowest, highest] = this.open.length > 0 ? [Infinity, -Infinity] : [0, 0];
     const loads = this.open.flatMap((at) =>
       nodalArea(at, ({ condition }) => {
@@ -106,13 +138,7 @@ export class Boundary {
         return pressure;
       }),
     );
-    return {
-      velocities,
-      loads,
-      speed: Math.max(speed, Math.sqrt(2 * (highest - lowest))),
-      pressure: (lowest + highest) / 2,
-      outflow,
-    };
+    return { loads, lowest, highest };
   }
 }
 
@@ -121,12 +147,21 @@ export interface InitialFields {
   pressure?: Given | undefined;
 }
 
-/** By default the fluid is at rest, at the pressure of its outlets. `speed` is the largest in the state. */
+/**
+ * By default the fluid is at rest. The pressure is shifted to that of the outlets, for a step cannot absorb a
+ * mismatch as large as an atmosphere. `speed` is the largest in the state.
+ */
 export function initialState(
   mesh: Cells,
   { velocity = [], pressure }: InitialFields,
-  fluid: { density: number; pressure: number },
+  boundary: Boundary,
 ): { state: Float64Array; speed: number } {
+  const guessAt = (node: number) =>
+    pressure ? valueOf(pressure, pointAt(mesh, node), 0) / boundary.density : 0;
+  const { openNodes } = boundary;
+  const atOutlets = openNodes.reduce((mean, node) => mean + guessAt(node) / openNodes.length, 0);
+  const shift = boundary.at(0).pressure - atOutlets;
+
   const width = mesh.dimension + 1;
   const state = new Float64Array(width * nodeCount(mesh));
   let speed = 0;
@@ -134,7 +169,7 @@ export function initialState(
     const point = pointAt(mesh, node);
     const u = velocity.map((given) => valueOf(given, point, 0));
     state.set(u, width * node);
-    state[width * (node + 1) - 1] = pressure ? valueOf(pressure, point, 0) / fluid.density : fluid.pressure;
+    state[width * (node + 1) - 1] = guessAt(node) + shift;
     speed = Math.max(speed, norm(u));
   }
   return { state, speed };

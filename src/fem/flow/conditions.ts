@@ -12,8 +12,8 @@ export interface Given {
 export type Condition =
   | { type: 'wall' | 'slip' }
   | { type: 'velocity'; velocity: readonly Given[] }
-  /** ν ∂u/∂n − (p − pressure) n = 0 */
-  | { type: 'outlet'; pressure: Given };
+  /** ν ∂u/∂n − (p − pressure) n = 0, unless fluid enters and backflow is damped. */
+  | { type: 'outlet'; pressure: Given; backflow: 'auto' | 'damped' | 'free' };
 
 /** A shared node goes to the type that comes first here, and then to the boundary that the job lists first. */
 const PRECEDENCE = ['wall', 'velocity', 'slip', 'outlet'];

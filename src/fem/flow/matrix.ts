@@ -14,15 +14,15 @@ import type { Operator, Space, Vector } from '../../linalg/operator.js';
 import { rowKernel } from '../../linalg/sparse/row-kernel.js';
 import { matrixAssembly } from '../elements/assembly.js';
 import type { DeviceMesh } from '../elements/device-mesh.js';
-import { type Integrand, meansOf } from '../elements/simplex.js';
+import type { Integrand } from '../elements/simplex.js';
 import { Vec } from '../elements/vec.js';
 import { coefficients, flowOf, noPast, oseen } from './equations.js';
 import { type Freedoms, readsFreedoms } from './freedoms.js';
 import type { Measures } from './measures.js';
 import { dimensionParameter, pressurePlace, setVelocity, type State, velocityAt } from './state.js';
 
-/** F, C and K, then G and B. K is the convection of a pressure, −∫ p a·∇q, which the preconditioner needs. */
-export const blockCount = (dimension: number) => 3 + 2 * dimension;
+/** F and C, then G and B. */
+export const blockCount = (dimension: number) => 2 + 2 * dimension;
 
 export interface Coefficients {
   viscosity: number;
@@ -47,11 +47,9 @@ const assembleBlocks = matrixAssembly({
 
     const { source, flux } = ofVelocity[0]?.momentum[0] as Required<Integrand>;
     const F = { source: damping.fma(trial.atTestPoint, source), flux };
-    const K = { flux: meansOf(a).times(trial.mean.neg()) };
     return [
       F,
       ofPressure.continuity,
-      K,
       ...ofPressure.momentum,
       ...ofVelocity.map(({ continuity }) => continuity),
     ];
@@ -64,7 +62,7 @@ interface Blocks {
   dimension: number;
 }
 
-type BlocksView = Record<'F' | 'C' | 'K', (slot: Int) => Real> & Record<'G' | 'B', (slot: Int) => Vec>;
+type BlocksView = Record<'F' | 'C', (slot: Int) => Real> & Record<'G' | 'B', (slot: Int) => Vec>;
 
 export function readsBlocks(): Parameter<Blocks, BlocksView> {
   const parts = struct({ values: reads(reals()), slots: integer(), dimension: dimensionParameter });
@@ -75,7 +73,7 @@ export function readsBlocks(): Parameter<Blocks, BlocksView> {
       const scalar = (block: number) => (slot: Int) => values.at(slots.mul(block).add(slot));
       const vector = (first: number) => (slot: Int) =>
         Vec.from(dimension, (axis) => scalar(first + axis)(slot));
-      return { F: scalar(0), C: scalar(1), K: scalar(2), G: vector(3), B: vector(3 + dimension) };
+      return { F: scalar(0), C: scalar(1), G: vector(2), B: vector(2 + dimension) };
     },
   };
 }

@@ -8,6 +8,7 @@ import { type DeviceMesh, uploadMesh } from '../elements/device-mesh.js';
 import { probesAt } from '../elements/probes.js';
 import type { Location } from '../mesh/locate.js';
 import type { Mesh } from '../mesh/mesh.js';
+import { Backflow } from './backflow.js';
 import { Boundary, type BoundaryValues, type InitialFields, initialState } from './boundary-values.js';
 import { boundaryNodes, type Condition } from './conditions.js';
 import { type ForceGauge, forceOn } from './forces.js';
@@ -16,12 +17,9 @@ import { type Coefficients, FlowMatrix } from './matrix.js';
 import { measuresOf } from './measures.js';
 import { blockPreconditioner, type FlowPreconditioner } from './preconditioner.js';
 import { assembleResidual, findDefect, type Norms, type PastLevels } from './residual.js';
-import { adderFor, keepFreeVelocity, removeMeanPressure, type State } from './state.js';
+import { keepFreeVelocity, NodalVectors, removeMeanPressure, type State } from './state.js';
 
 export const GMRES_RESTART = 30;
-
-/** The share of the flow through a closed domain's boundary that may be missing, for coarse meshes miss some. */
-const MOST_LEAK = 0.25;
 
 export interface FlowProblem {
   mesh: Mesh;
@@ -58,14 +56,15 @@ export class FlowModel {
   private readonly inverse: Inverse;
   private readonly residual: State;
   private readonly defect: State;
-  private readonly addVelocities;
-  private readonly addLoads;
+  private readonly velocities: NodalVectors;
+  private readonly loads: NodalVectors;
+  private readonly backflow: Backflow;
   private readonly sample;
   private readonly gauges: ForceGauge[];
 
   private constructor(
     readonly problem: FlowProblem,
-    private readonly boundary: Boundary,
+    readonly boundary: Boundary,
     readonly A: FlowMatrix,
     private readonly preconditioner: FlowPreconditioner,
   ) {
@@ -74,8 +73,9 @@ export class FlowModel {
     this.roundoff = attainableTolerance(1e-13, device);
     this.inverse = gmres({ precision: 'double', restart: GMRES_RESTART, preconditioner })(A);
     [this.residual, this.defect] = [this.newState(), this.newState()];
-    this.addVelocities = adderFor(device, dimension, boundary.movingNodes);
-    this.addLoads = adderFor(device, dimension, boundary.openNodes);
+    this.velocities = new NodalVectors(this.mesh, boundary.movingNodes);
+    this.loads = new NodalVectors(this.mesh, boundary.openNodes);
+    this.backflow = new Backflow(A, boundary.openNodes);
     this.sample = probesAt(device, problem.probes, dimension + 1);
     this.gauges = problem.parts.map((has) =>
       forceOn(device, dimension, boundary.nodes, ({ index }) => has(index)),
@@ -101,8 +101,8 @@ export class FlowModel {
 
   boundaryAt(time: number): BoundaryValues {
     const values = this.boundary.at(time);
-    const { net, gross } = values.outflow;
-    if (!this.boundary.isClosed || Math.abs(net) <= MOST_LEAK * gross) return values;
+    const { net, isBalanced } = values.outflow;
+    if (!this.boundary.isClosed || isBalanced) return values;
     const [direction, when] = [net < 0 ? 'into' : 'out of', time > 0 ? ` at t = ${time}` : ''];
     throw new InputError(
       `the boundary velocities carry a net ${Math.abs(net).toPrecision(3)} ${direction} the domain${when}, ` +
@@ -112,15 +112,14 @@ export class FlowModel {
 
   /** Sets the initial fields, and gives their largest speed. */
   initialise(state: State): number {
-    const { mesh, initial, density } = this.problem;
-    const start = initialState(mesh, initial, { density, pressure: this.boundary.at(0).pressure });
+    const start = initialState(this.problem.mesh, this.problem.initial, this.boundary);
     state.write(start.state);
     return start.speed;
   }
 
   impose(state: State, { velocities }: BoundaryValues): void {
     keepFreeVelocity(state, this.A.freedoms);
-    this.addVelocities(state, velocities);
+    this.velocities.addTo(state, velocities);
   }
 
   /** Assembles the equations about their wind, which is also the state that `correct` then improves. */
@@ -128,6 +127,7 @@ export class FlowModel {
     const { device, A } = this;
     await device.phase('assembly', () => {
       A.assemble(equations.wind, equations);
+      this.backflow.addToMatrix(equations.wind, equations.boundary.dampedAreas);
       this.assembleResidual(equations.wind, equations);
     });
     await device.phase('preconditioner set-up', () => this.preconditioner.refresh(equations));
@@ -164,6 +164,7 @@ export class FlowModel {
     const expansion = this.boundary.isClosed ? boundary.outflow.net / measures.totalVolume : 0;
     const slipping = freedoms.table.length > 0 ? freedoms : undefined;
     assembleResidual(this.mesh, this.residual, { state, wind, given, past, freedoms: slipping, expansion });
-    this.addLoads(this.residual, boundary.loads);
+    this.loads.addTo(this.residual, boundary.loads);
+    this.backflow.addToResidual(this.residual, state, wind, boundary.dampedAreas);
   }
 }

@@ -6,9 +6,10 @@
  * The Schur complement S = C − BF⁻¹G is approximated by pressure convection-diffusion (Kay, Loghin and Wathen), with the
  * lumped mass M and the Laplacian L:
  *
- *   S⁻¹ ≈ νM⁻¹ + L⁻¹(σ + KM⁻¹).
+ *   S⁻¹ ≈ (ν + L⁻¹T) M⁻¹,   T ≈ σM + a·∇.
  *
- * Along a narrow passage, the walls resist a long wave as inertia would. So σ includes the drag of Poiseuille's flow,
+ * T is the stabilised and upwinded F less its viscous part: a central a·∇ would miss the modes that change from node to
+ * node. Along a narrow passage, the walls resist a long wave as inertia would. So σ includes the drag of Poiseuille's flow,
  * 8ν/R², with the radius R that the domain's volume and wall area imply.
  *
  * L⁻¹ and F⁻¹ are one multigrid cycle each, in single precision. Both hierarchies come from the mesh alone. That of L
@@ -17,6 +18,7 @@
 import { integers, kernel, reads, real, reals, writes } from '../../compute/kernel.js';
 import { type ArrayView, type Int, Real, select, variable, when } from '../../compute/language/index.js';
 import { amg } from '../../linalg/amg/amg.js';
+import { upwindDiffusion } from '../../linalg/amg/upwinding.js';
 import { type Operator, vectorIn } from '../../linalg/operator.js';
 import { SparseMatrix, writesValues } from '../../linalg/sparse/matrix.js';
 import { rowKernel } from '../../linalg/sparse/row-kernel.js';
@@ -55,60 +57,71 @@ const openOutlets = kernel({
   },
 });
 
-/** F̃ᵢⱼ = Fᵢⱼ − max(0, Fᵢⱼ, Fⱼᵢ), with the row sums of F unless they are negative. Fixed nodes are cut loose. */
-const upwind = kernel({
-  name: 'upwindMomentum',
-  parameters: {
-    upwinded: writesValues(),
-    diagonal: writes(reals()),
-    blocks: readsBlocks(),
-    freedoms: readsFreedoms(),
-  },
-  cost: ({ upwinded: { pattern } }) => ({
-    flops: 6 * pattern.meanLength,
-    bytes: 20 + 16 * pattern.meanLength,
-  }),
-  body(node, { upwinded, diagonal, blocks: { F }, freedoms }) {
-    const zero = Real.of('double', 0);
-    const [rowSum, coupling] = [variable(zero), variable(zero)];
-    upwinded.forEachEntry(node, (slot, other) => {
-      const value = F(slot);
-      rowSum.update((sum) => sum.add(value));
-      when(other.ne(node), () => {
-        const kept = value.sub(value.max(F(upwinded.find(other, node))).max(0));
-        coupling.update((sum) => sum.sub(kept));
-        upwinded.values.set(
-          slot,
-          select(freedoms.isFixed(node).or(freedoms.isFixed(other)), zero, kept).to('single'),
-        );
-      });
-    });
-    const own = coupling.get().add(rowSum.get().max(0));
-    diagonal.set(node, own);
-    upwinded.values.set(upwinded.find(node, node), own.to('single'));
-  },
-});
-
 const sizes = { volumes: reads(reals()), areas: reads(reals()) };
 
 /** M⁻¹, times the area that the rows of continuity were divided by. */
 const inverseMass = (node: Int, { volumes, areas }: Record<keyof typeof sizes, ArrayView<Real>>) =>
   areas.at(node).div(volumes.at(node));
 
-/** σ + KM⁻¹ */
-const weighTransport = kernel({
-  name: 'weighTransport',
-  parameters: { transport: writesValues(), blocks: readsBlocks(), sigma: real(), ...sizes },
-  cost: ({ transport: { pattern } }) => ({
-    flops: 3 * pattern.meanLength,
-    bytes: 24 + 16 * pattern.meanLength,
+/**
+ * F̃ and TM⁻¹. Off the diagonal,
+ *
+ *   F̃ᵢⱼ = Fᵢⱼ − max(0, Fᵢⱼ, Fⱼᵢ),    Tᵢⱼ = F̃ᵢⱼ − νLᵢⱼ.
+ *
+ * F̃ has the row sums of F unless they are negative, and its fixed nodes are cut loose. The diagonal of T balances its
+ * row or its column, whichever is heavier. That is Robin's condition where the fluid enters, and none where it leaves.
+ */
+const upwind = kernel({
+  name: 'upwindMomentum',
+  parameters: {
+    upwinded: writesValues(),
+    transport: writes(reals()),
+    diagonal: writes(reals()),
+    blocks: readsBlocks(),
+    laplacian: reads(reals()),
+    freedoms: readsFreedoms(),
+    viscosity: real(),
+    sigma: real(),
+    ...sizes,
+  },
+  cost: ({ upwinded: { pattern } }) => ({
+    flops: 12 * pattern.meanLength,
+    bytes: 36 + 28 * pattern.meanLength,
   }),
-  body(node, { transport, blocks, sigma, ...measures }) {
-    const inertia = sigma.mul(measures.volumes.at(node));
-    transport.forEachEntry(node, (slot, other) => {
-      const value = select(other.eq(node), blocks.K(slot).add(inertia), blocks.K(slot));
-      transport.values.set(slot, value.mul(inverseMass(other, measures)).to('single'));
+  body(
+    node,
+    { upwinded, transport, diagonal, blocks: { F }, laplacian, freedoms, viscosity, sigma, ...measures },
+  ) {
+    const zero = Real.of('double', 0);
+    const [rowSum, coupling, inflow, outflow] = [
+      variable(zero),
+      variable(zero),
+      variable(zero),
+      variable(zero),
+    ];
+    upwinded.forEachEntry(node, (slot, other) => {
+      const value = F(slot);
+      rowSum.update((sum) => sum.add(value));
+      when(other.ne(node), () => {
+        const mirrored = F(upwinded.find(other, node));
+        const added = upwindDiffusion(value, mirrored);
+        const kept = value.sub(added);
+        const isCut = freedoms.isFixed(node).or(freedoms.isFixed(other));
+        coupling.update((sum) => sum.sub(kept));
+        upwinded.values.set(slot, select(isCut, zero, kept).to('single'));
+
+        const carried = kept.sub(viscosity.mul(laplacian.at(slot)));
+        inflow.update((sum) => sum.sub(carried));
+        outflow.update((sum) => sum.sub(carried.add(mirrored.sub(value))));
+        transport.set(slot, carried.mul(inverseMass(other, measures)).to('single'));
+      });
     });
+    const own = upwinded.find(node, node);
+    const balance = coupling.get().add(rowSum.get().max(0));
+    diagonal.set(node, balance);
+    upwinded.values.set(own, balance.to('single'));
+    const through = sigma.fma(measures.volumes.at(node), inflow.get().max(outflow.get()));
+    transport.set(own, through.mul(inverseMass(node, measures)).to('single'));
   },
 });
 
@@ -222,32 +235,28 @@ export async function blockPreconditioner(
   const inverseLaplacian = await amg(laplacian);
 
   const upwinded = SparseMatrix.zeros(pattern, 'single', dimension);
-  const updateUpwinded = () => device.launch(upwind, nodeCount, { upwinded, diagonal, blocks, freedoms });
+  const transport = device.array('f32', pattern.size.slots);
+  const drag = 2 * viscosity * (wallArea / measures.totalVolume) ** 2;
+  const operators = { upwinded, transport, diagonal, blocks, laplacian: laplacian.values, freedoms };
+  const updateUpwinded = (sigma: number) =>
+    device.launch(upwind, nodeCount, { ...operators, ...measures, viscosity, sigma: sigma + drag });
   await device.scope(() =>
     A.assemble(device.array('f64', A.space.length), { viscosity, inertia: 0, damping: 0 }),
   );
-  updateUpwinded();
-  const inverseMomentum = await amg(upwinded, { prolongator: 'plain' });
+  updateUpwinded(0);
+  const inverseMomentum = await amg(upwinded, { upwinds: true });
 
-  const drag = 2 * viscosity * (wallArea / measures.totalVolume) ** 2;
-  const transport = SparseMatrix.zeros(pattern, 'single');
   const [g, pressure] = [vectorIn(laplacian.space, 'single'), vectorIn(laplacian.space, 'single')];
   const [f, velocity] = [vectorIn(upwinded.space, 'single'), vectorIn(upwinded.space, 'single')];
 
   return {
     space: A.space,
     refresh({ inertia, damping }) {
-      updateUpwinded();
-      device.launch(weighTransport, nodeCount, {
-        transport,
-        blocks,
-        sigma: inertia + damping + drag,
-        ...measures,
-      });
+      updateUpwinded(inertia + damping);
       inverseMomentum.refresh();
     },
     apply(result, residual) {
-      transportContinuity(pattern, { result: g, transport: transport.values, residual, dimension });
+      transportContinuity(pattern, { result: g, transport, residual, dimension });
       inverseLaplacian.apply(pressure, g);
       device.launch(addViscousPressure, nodeCount, { pressure, residual, viscosity, dimension, ...measures });
       subtractGradient(pattern, { result: f, residual, pressure, blocks, diagonal, freedoms });

@@ -49,16 +49,30 @@ const addVectors = kernel({
   },
 });
 
-/** Gives the function that adds vectors at these nodes to the velocities of a state. It uploads only what is new. */
-export function adderFor(device: Device, dimension: number, at: readonly number[]) {
-  const nodes = device.array('u32', at.length).write(at);
-  const values = device.array('f64', dimension * at.length);
-  let uploaded: readonly number[] | undefined;
-  return (state: State, vectors: readonly number[]): void => {
-    if (vectors !== uploaded) values.write(vectors);
-    uploaded = vectors;
-    device.launch(addVectors, nodes.length, { state, nodes, values, dimension });
-  };
+/** A vector at each of some nodes, which the host works out. Only a list that is new is uploaded. */
+export class NodalVectors {
+  readonly dimension: number;
+  readonly nodes: DeviceArray<'u32'>;
+  private readonly values: DeviceArray<'f64'>;
+  private uploaded: readonly number[] | undefined;
+
+  constructor({ device, dimension }: { device: Device; dimension: number }, at: readonly number[]) {
+    this.dimension = dimension;
+    this.nodes = device.array('u32', at.length).write(at);
+    this.values = device.array('f64', dimension * at.length);
+  }
+
+  holding(vectors: readonly number[]): DeviceArray<'f64'> {
+    if (vectors !== this.uploaded) this.values.write(vectors);
+    this.uploaded = vectors;
+    return this.values;
+  }
+
+  /** To the velocities of a state, or the momentum equations of a residual. */
+  addTo(state: State, vectors: readonly number[]): void {
+    const { nodes, dimension } = this;
+    state.device.launch(addVectors, nodes.length, { state, nodes, values: this.holding(vectors), dimension });
+  }
 }
 
 const project = kernel({

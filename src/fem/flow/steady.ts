@@ -2,6 +2,7 @@
  * A steady flow, by Picard's iteration with Anderson's acceleration. Each step solves roughly for the flow in the wind of
  * the present one. A long step in pseudo-time damps the slowest modes, which makes those solves several times cheaper.
  */
+import { axpby } from '../../linalg/vectors.js';
 import { Anderson } from './anderson.js';
 import type { FlowModel } from './model.js';
 import {
@@ -18,6 +19,7 @@ const PSEUDO_TIME_STEP = 3;
 
 /** A solve that misses this still improves the state. */
 const ROUGHLY = { tolerance: 0.1, maxIterations: 90 };
+const FIRST_GUESS = { ...ROUGHLY, tolerance: 1e-3 };
 
 const REMEDY =
   'the flow may have no steady state, so run it in time; or refine the mesh, or check the viscosity';
@@ -34,17 +36,29 @@ export function steadyStepper(model: FlowModel, { tolerance, maxIterations }: Ac
     await model.levelPressure(candidate);
   }
 
+  const dampingFor = (drivingSpeed: number) => drivingSpeed / (PSEUDO_TIME_STEP * size);
+
+  /** One step in time from rest, which fills the domain with a wind. Without one, the subscales would carry all the flow. */
+  async function creep(drivingSpeed: number): Promise<void> {
+    const inertia = dampingFor(drivingSpeed);
+    await model.linearise({ viscosity: problem.viscosity, inertia, damping: 0, wind: state, boundary });
+    await model.correct(change, FIRST_GUESS);
+    axpby(1, change, 1, state);
+    await settle(state);
+  }
+
   return {
     arrays: () => [state, ...anderson.arrays],
 
     async start() {
-      const speed = model.initialise(state);
+      const speed = Math.max(model.initialise(state), boundary.speed);
       await settle(state);
-      return Math.max(speed, boundary.speed);
+      if (!problem.initial.velocity) await creep(speed);
+      return speed;
     },
 
     async advance(step, drivingSpeed) {
-      const damping = drivingSpeed / (PSEUDO_TIME_STEP * size);
+      const damping = dampingFor(drivingSpeed);
       const equations = { viscosity: problem.viscosity, inertia: 0, damping, wind: state, boundary };
       const norms = await model.linearise(equations);
       checkBounded(norms, model, drivingSpeed, REMEDY);

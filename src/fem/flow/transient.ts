@@ -25,7 +25,8 @@ type Weights = readonly [number, number];
 const EULER = { inertia: 1, past: [1, 0], wind: [1, 0] } as const;
 const BDF2 = { inertia: 3 / 2, past: [2, -1 / 2], wind: [2, -1] } as const;
 
-const REMEDY = 'shorten time.step; if fluid enters through an outlet, move that further downstream';
+const REMEDY =
+  'shorten time.step; if fluid enters through an outlet, move that downstream or set its backflow to "damped"';
 
 /** Three time levels of an array. */
 class Levels {

@@ -17,7 +17,7 @@ const MOST_DENSE_ROWS = 100;
 const ROUNDOFF = { double: 1e-11, single: 3e-6 };
 
 export interface AmgOptions extends Partial<CoarseningOptions> {
-  /** `chebyshev` with a smoothed prolongator. With a plain one it is `jacobi`, which bears a complex spectrum. */
+  /** `chebyshev`, or for convection (a plain prolongator, or `upwinds`) `jacobi`, which bears a complex spectrum. */
   smoother?: Smoother;
   /** Before the coarse correction, and again after it. */
   sweeps?: number;
@@ -42,12 +42,12 @@ export interface Amg extends Operator {
 
 const justRun: CoarseningOptions['part'] = (_, work) => work();
 
-function withDefaults({ prolongator = 'smoothed', ...given }: AmgOptions) {
+function withDefaults({ prolongator = 'smoothed', upwinds = false, ...given }: AmgOptions) {
   const { threshold = 0.3, precision = 'single', sweeps = 2, part = justRun } = given;
-  const { smoother = prolongator === 'plain' ? 'jacobi' : 'chebyshev' } = given;
+  const { smoother = prolongator === 'plain' || upwinds ? 'jacobi' : 'chebyshev' } = given;
   if (!(threshold > 0 && threshold <= 1)) throw new RangeError('the threshold must be above 0 and at most 1');
   if (!Number.isInteger(sweeps) || sweeps < 1) throw new RangeError('a cycle needs at least one sweep');
-  return { prolongator, threshold, precision, sweeps, part, smoother };
+  return { prolongator, upwinds, threshold, precision, sweeps, part, smoother };
 }
 
 async function checkMatrix(A: SparseMatrix): Promise<void> {

@@ -10,6 +10,7 @@ import { matrixProduct, multiplyInto } from '../sparse/product.js';
 import { Transposition } from '../sparse/transposition.js';
 import { tentativeProlongator } from './aggregates.js';
 import { filteredJacobiStep } from './strength.js';
+import { upwind } from './upwinding.js';
 
 /** With more aggregates than this for each row, another level costs more than it gains. */
 const STALLED = 0.75;
@@ -24,6 +25,8 @@ const CSR = { stride: 1, threadsPerRow: 1 };
 export interface CoarseningOptions {
   /** `plain` leaves it unsmoothed, which keeps an M-matrix one. That suits upwinded convection. */
   prolongator: 'smoothed' | 'plain';
+  /** For convection, with a positive diagonal: every coarse operator is made an M-matrix. */
+  upwinds: boolean;
   /** A connection is strong from this fraction of its row's strongest. */
   threshold: number;
   /** Of the matrices and vectors in the cycle. */
@@ -51,14 +54,20 @@ async function prolongatorFor(
 }
 
 export class Coarsening {
+  readonly coarse: SparseMatrix;
+
   private constructor(
     /** Without the rows that R does not read. */
     private readonly A: SparseMatrix,
     readonly P: SparseMatrix,
     readonly R: SparseMatrix,
     private readonly AP: SparseMatrix,
-    readonly coarse: SparseMatrix,
-  ) {}
+    private readonly galerkin: SparseMatrix,
+    upwinds: boolean,
+  ) {
+    this.coarse = upwinds ? SparseMatrix.zeros(galerkin.pattern, 'double', galerkin.components) : galerkin;
+    this.stabilise();
+  }
 
   /** There is none if the coarsening stalls, or if the smoother leaves nothing to do. */
   static async of(fine: SparseMatrix, options: CoarseningOptions): Promise<Coarsening | undefined> {
@@ -72,17 +81,23 @@ export class Coarsening {
       return Coarsening.of(fine, { ...options, prolongator: 'plain' });
     }
     const R = await part('restriction', async () => (await Transposition.of(P)).detach());
-    const coarse = await part('product R(AP)', () => matrixProduct(R, AP, { precision: 'double' }));
-    return new Coarsening(A, P, R, AP, coarse);
+    const galerkin = await part('product R(AP)', () => matrixProduct(R, AP, { precision: 'double' }));
+    return new Coarsening(A, P, R, AP, galerkin, options.upwinds);
   }
 
   refresh(): void {
     multiplyInto(this.AP, this.A, this.P);
-    multiplyInto(this.coarse, this.R, this.AP);
+    multiplyInto(this.galerkin, this.R, this.AP);
+    this.stabilise();
+  }
+
+  private stabilise(): void {
+    if (this.coarse !== this.galerkin) upwind(this.coarse.values, this.galerkin);
   }
 
   free(): void {
-    for (const matrix of [this.P, this.R, this.AP, this.coarse]) matrix.free();
+    for (const matrix of [this.P, this.R, this.AP, this.galerkin]) matrix.free();
+    this.coarse.values.free();
     this.A.pattern.spans.free();
   }
 }

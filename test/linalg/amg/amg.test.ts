@@ -1,4 +1,4 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { amg } from '../../../src/linalg/amg/amg.js';
 import { amgBytes } from '../../../src/linalg/amg/memory.js';
 import { cg } from '../../../src/linalg/cg.js';
@@ -7,6 +7,7 @@ import { SparseMatrix } from '../../../src/linalg/sparse/matrix.js';
 import { denseSolve } from '../../support/dense.js';
 import { largestDifference, onEachBackend } from '../../support/devices.js';
 import { finiteVolumes, tetrahedra } from '../../support/diffusion.js';
+import { peakBytesOf } from '../../support/memory.js';
 import { denseOf, sparseOf } from '../../support/matrix-files.js';
 import { alsoCompileForCuda } from '../../support/nvcc.js';
 import { seededNormals } from '../../support/seeded-normals.js';
@@ -189,14 +190,17 @@ await onEachBackend(
       expect(negative.map((value) => -value)).toEqual(await applied(await amg(await upload(poisson)), b));
     });
 
-    it('converges by itself on upwinded convection with a plain prolongator', async () => {
-      const M = await amg(await upload(swirl), { prolongator: 'plain' });
-      const exact = noise(swirl.rows).map((value) => 1 + value);
-      let error = exact;
-      for (let cycle = 0; cycle < 100; cycle++)
-        error = minus(error, await applied(M, hostProduct(swirl, error)));
-      expect(norm(error) / norm(exact)).toBeLessThan(0.01);
-    });
+    it.each([{ prolongator: 'plain' }, { upwinds: true }])(
+      'converges by itself on upwinded convection with %o',
+      async (options) => {
+        const M = await amg(await upload(swirl), options);
+        const exact = noise(swirl.rows).map((value) => 1 + value);
+        let error = exact;
+        for (let cycle = 0; cycle < 100; cycle++)
+          error = minus(error, await applied(M, hostProduct(swirl, error)));
+        expect(norm(error) / norm(exact)).toBeLessThan(0.01);
+      },
+    );
 
     it('keeps an exact adjoint in double, through a refresh', async () => {
       const A = await upload(swirl);
@@ -251,30 +255,11 @@ await onEachBackend(
       await expect(amg(await upload(sparseOf([[1, 2]])))).rejects.toThrow(/square matrix.* 1 by 2/);
     });
 
-    it.each([{}, { prolongator: 'plain', adjoint: true }])(
+    it.each([{}, { prolongator: 'plain', adjoint: true }, { upwinds: true }])(
       'takes the memory estimated for %o, and gives it back',
       async (options) => {
         const A = await upload(finiteVolumes([24, 24, 24]));
-        (await amg(A, options)).free();
-        const { backend } = device;
-        const [allocate, free] = [backend.allocate.bind(backend), backend.free.bind(backend)];
-        const held = new Map<unknown, number>();
-        let peak = 0;
-        const spies = [
-          vi.spyOn(backend, 'allocate').mockImplementation((bytes) => {
-            const memory = allocate(bytes);
-            peak = Math.max(
-              peak,
-              [...held.set(memory, bytes).values()].reduce((a, b) => a + b),
-            );
-            return memory;
-          }),
-          vi.spyOn(backend, 'free').mockImplementation((memory) => held.delete(memory) && free(memory)),
-        ];
-        (await amg(A, options)).free();
-        for (const spy of spies) spy.mockRestore();
-
-        expect(held.size).toBe(0);
+        const peak = await peakBytesOf(device, async () => (await amg(A, options)).free());
         const share = peak / amgBytes({ rows: A.pattern.rows, entries: A.pattern.size.entries }, options);
         expect(share).toBeGreaterThan(0.5);
         expect(share).toBeLessThan(1);

@@ -1,0 +1,176 @@
+import { describe, expect, it } from 'vitest';
+import { boxMesh } from '../../src/fem/mesh/box.js';
+import { memoryOf, openInputs, parseJob } from '../../src/kinds/job.js';
+import { onEachBackend } from '../support/devices.js';
+import { arraysOfVtu, box, cavity, runFlow } from '../support/flows.js';
+import { MemorySink, run, runStepByStep, runWithInterruptions } from '../support/jobs.js';
+import { peakBytesOf } from '../support/memory.js';
+
+const job = (spec) => ({ kind: 'cfd.flow', spec });
+const small = (rest = {}) => cavity([12, 12], 0.01, rest);
+const inlet = { group: 'xmin', velocity: [1, 0] };
+const outlet = { group: 'xmax', type: 'outlet' };
+
+describe('the spec of cfd.flow', () => {
+  it('gets defaults that parse to themselves', () => {
+    const parsed = parseJob(
+      job(small({ boundaries: [inlet, { group: 'xmax', pressure: 1 }, { group: 'ymin' }] })),
+    );
+    expect(parsed.spec).toMatchObject({
+      fluid: { density: 1 },
+      boundaries: [{ type: 'velocity' }, { type: 'outlet' }, { type: 'wall' }],
+      time: 'steady',
+      solver: { tolerance: 1e-9 },
+    });
+    expect(parseJob(parsed)).toEqual(parsed);
+  });
+
+  it.each([
+    [{ fluid: { viscosity: 0 } }, 'spec.fluid.viscosity'],
+    [{ time: { step: 1e-9, end: 1 } }, 'spec.time.step: gives more than'],
+    [{ time: 'stedy' }, 'spec.time'],
+    [{ probes: [[0, 0, 0]] }, 'spec.probes.0: must have 2 items'],
+    [{ boundaries: [{ ...inlet, velocity: ['sin(', 0] }] }, 'spec.boundaries.0.velocity.0'],
+    [{ boundaries: [{ ...inlet, type: 'wall' }] }, 'spec.boundaries.0.velocity: is only for'],
+    [{ boundaries: [{ group: 'xmin', type: 'velocity' }] }, 'spec.boundaries.0.velocity: is required'],
+    [{ boundaries: [{ type: 'slip' }] }, 'needs "group" or "where"'],
+    [
+      {
+        boundaries: [
+          { ...inlet, name: 'a' },
+          { ...outlet, name: 'a' },
+        ],
+      },
+      'spec.boundaries.1.name',
+    ],
+    [{ turbulence: { model: 'sst' } }, 'spec.turbulence: is not a known key'],
+  ])('refuses %j', (change, message) => {
+    expect(() => parseJob(job(small(change)))).toThrow(message);
+  });
+});
+
+await onEachBackend(
+  'cfd.flow',
+  (device) => {
+    const pulsing = [{ ...inlet, velocity: ['1 + sin(9*t)', 0] }, outlet, { name: 'floor', group: 'ymin' }];
+    const watched = { probes: [[0.4, 0.3]], saveEvery: 4 };
+    const inTime = small({
+      ...watched,
+      boundaries: pulsing,
+      forces: ['floor'],
+      time: { step: 0.05, end: 0.5 },
+    });
+    const steady = cavity([12, 12], 0.002, { ...watched, forces: ['lid'] });
+
+    it.each([
+      ['steady, after every step', steady, runStepByStep],
+      ['in time, after every step', inTime, runStepByStep],
+      ['steady, at any moment', steady, runWithInterruptions],
+      ['in time, at any moment', inTime, runWithInterruptions],
+    ])('repeats bit for bit when it is stopped and restored: %s', async (_, spec, runInPieces) => {
+      const whole = await run(device, job(spec));
+      const pieced = await runInPieces(device, job(spec));
+      expect(pieced.sink.series).toEqual(whole.sink.series);
+      expect(pieced.sink.files).toEqual(whole.sink.files);
+      expect(pieced.result).toEqual(whole.result);
+    });
+
+    it('names its observables, files and phases', async () => {
+      const { sink, timings, result } = await runFlow(device, inTime);
+      expect(Object.keys(sink.series)).toEqual([
+        ...['time', 'momentumResidual', 'continuityResidual', 'linearIterations'],
+        ...['force.floor.x', 'force.floor.y', 'probe.0.velocity.x', 'probe.0.velocity.y', 'probe.0.pressure'],
+      ]);
+      expect(sink.series['force.floor.x'].values.at(-1)).toBe(result.forces.floor[0]);
+      expect([...sink.files.keys()]).toEqual(['flow-04.vtu', 'flow-08.vtu', 'flow-10.vtu', 'flow.pvd']);
+      const frames = sink.files
+        .get('flow.pvd')
+        .toString()
+        .matchAll(/timestep="(.*?)".*file="(.*?)"/g);
+      expect(Array.from(frames, ([, time, file]) => [time, file])).toEqual([
+        ['0.2', 'flow-04.vtu'],
+        ['0.4', 'flow-08.vtu'],
+        ['0.5', 'flow-10.vtu'],
+      ]);
+      const phases = timings.filter(({ flops }) => flops > 0).map(({ phase }) => phase);
+      expect(phases).toEqual(expect.arrayContaining(['assembly', 'preconditioner set-up', 'solve']));
+    });
+
+    it('leaves a fluid at rest where nothing drives it', async () => {
+      const { sink } = await runFlow(device, small({ boundaries: [] }));
+      expect(arraysOfVtu(sink.files.get('flow.vtu')).velocity.every((part) => part === 0)).toBe(true);
+    });
+
+    it('gives the same flow in other units', async () => {
+      const [length, speed, density] = [1e-3, 20, 998];
+      const inUnits = (l: number, u: number, rho: number) =>
+        small({
+          mesh: box([12, 12], { max: [l, l] }),
+          fluid: { density: rho, viscosity: 0.01 * rho * u * l },
+          boundaries: [{ name: 'lid', group: 'ymax', velocity: [u, 0] }],
+          forces: ['lid'],
+        });
+      const plain = await runFlow(device, inUnits(1, 1, 1));
+      const scaled = await runFlow(device, inUnits(length, speed, density));
+      const drag = scaled.result.forces.lid[0] / (density * speed ** 2 * length);
+      expect(drag).toBeCloseTo(plain.result.forces.lid[0], 8);
+    });
+
+    it('warns of a time in a steady run', async () => {
+      const { sink } = await runFlow(device, small({ boundaries: pulsing }));
+      expect(sink.messages).toEqual(['warning: a boundary depends on t, which is 0 in a steady run']);
+    });
+
+    it.each([
+      [{ boundaries: [{ ...inlet, group: 'inlet' }] }, /spec.boundaries.0: .*"xmin".*"ymax"/],
+      [{ boundaries: [{ where: 'x > 2', type: 'slip' }] }, /spec.boundaries.0: .*no facet/],
+      [{ probes: [[0.5, 1.5]] }, /spec.probes.0: .*outside the mesh/],
+      [{ forces: ['lids'] }, /spec.forces.0: "lids" is no boundary \(the boundaries are called "lid"\)/],
+      [{ boundaries: [inlet] }, /carry a net .* into the domain.*add a boundary of type "outlet"/],
+      [
+        { boundaries: [{ ...inlet, velocity: ['log(y - 2)', 0] }, outlet] },
+        /spec.boundaries.0.velocity.0: is NaN at/,
+      ],
+    ])('refuses %j, with the cause', async (change, message) => {
+      const failure = { name: 'InputError', message: expect.stringMatching(message) };
+      await expect(runFlow(device, small(change))).rejects.toMatchObject(failure);
+    });
+
+    it.each([
+      [{ solver: { maxIterations: 3 } }, /^step 3: the steady flow did not converge.*maxIterations/],
+      [
+        { time: { step: 0.1, end: 1 }, solver: { maxIterations: 2 } },
+        /^step 1: the solve .* did not converge/,
+      ],
+      [
+        {
+          time: { step: 0.1, end: 1 },
+          boundaries: [{ group: 'ymax', velocity: ['if(t > 0.25, 1e200, 1)', 0] }],
+        },
+        /^step 3: the velocity diverged.*shorten time.step/,
+      ],
+    ])('fails with %j, and gives no fields', async (change, message) => {
+      const sink = new MemorySink();
+      await expect(runFlow(device, small(change), { sink })).rejects.toThrow(message);
+      expect(sink.files.size).toBe(0);
+    });
+
+    it.each([
+      cavity([100, 100], 1, { solver: { tolerance: 0.1 } }),
+      cavity([20, 20, 20], 1, { time: { step: 1, end: 1 }, solver: { tolerance: 0.1 } }),
+    ])('needs somewhat less memory than it says, and frees it: case %#', async (spec) => {
+      const parsed = parseJob(job(spec));
+      const { totalBytes } = await memoryOf(parsed, await openInputs(parsed));
+      const share = (await peakBytesOf(device, () => runFlow(device, spec))) / totalBytes;
+      expect(share).toBeLessThan(1);
+      expect(share).toBeGreaterThan(0.7);
+    });
+  },
+  ['cpu', 'cuda'],
+);
+
+it('numbers the nodes of a mesh as the stored checkpoints do', () => {
+  const order = (cells: number[]) => boxMesh({ ...box(cells).box, max: cells }).points.join('');
+  expect(order([3, 2])).toMatchInlineSnapshot(`"001001112030213102122232"`);
+  expect(order([2, 1, 2])).toMatchInlineSnapshot(`"000100010110001101011111200210201211002102012112202212"`);
+});
