@@ -17,9 +17,11 @@ interface Schema {
 const code = (value: unknown) => `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``;
 
 function typeOf(schema: Schema): string {
-  if (schema.anyOf) return schema.anyOf.map(typeOf).join(', or an ');
+  if (schema.anyOf) return [...new Set(schema.anyOf.map(typeOf))].join(' or ');
   if (schema.enum) return schema.enum.map(code).join(', ');
-  return schema.items ? `list of ${typeOf(schema.items)}s` : (schema.type ?? '');
+  if (!schema.items) return schema.type ?? '';
+  const plurals = (schema.items.anyOf ?? [schema.items]).map((item) => `${typeOf(item)}s`);
+  return `list of ${plurals.join(' or ')}`;
 }
 
 function defaultOf(schema: Schema, required: boolean): string {

@@ -23,7 +23,7 @@ export interface PatternView {
   withEntry(row: Int, column: Int, use: (slot: Int) => void): void;
 }
 
-export function patternParameter(access: typeof reads): Parameter<StoredPattern, PatternView> {
+export function patternParameter<P extends StoredPattern>(access: typeof reads): Parameter<P, PatternView> {
   const parts = struct({ spans: reads(integers(2)), column: access(integers()), stride: integer() });
   const partsOf = ({ spans, column, layout }: StoredPattern) => ({ spans, column, stride: layout.stride });
   return {

@@ -7,7 +7,7 @@
  */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import { atomics, integer, integers, kernel, type Parameter, reads, writes } from '../../compute/kernel.js';
+import { atomics, integer, integers, kernel, reads, writes } from '../../compute/kernel.js';
 import { forRange, type Int, uint, variable, when } from '../../compute/language/index.js';
 import { scanToTotal } from '../../compute/scan.js';
 import { patternParameter, type PatternView } from './pattern-view.js';
@@ -149,5 +149,5 @@ export class Pattern {
 }
 
 export type { PatternView };
-export const readsPattern = (): Parameter<Pattern, PatternView> => patternParameter(reads);
-export const fillsPattern = (): Parameter<Pattern, PatternView> => patternParameter(writes);
+export const readsPattern = () => patternParameter<Pattern>(reads);
+export const fillsPattern = () => patternParameter<Pattern>(writes);
