@@ -31,7 +31,7 @@ async function cavity(device: Device, edge: number): Promise<FlowModel> {
       forces: ['lid'],
     },
   }).spec as FlowSpec;
-  return FlowModel.of(device, flowProblem(spec, await loadMesh(spec.mesh, new Map())));
+  return FlowModel.of(device, flowProblem(spec, await loadMesh(spec.mesh, new Map())), console.warn);
 }
 
 /** The steady iteration gets there far sooner than thousands of time steps would. */

@@ -18,7 +18,7 @@ import { Timings } from './timings.js';
 const TURN_INTERVAL_MS = 20;
 
 /** Kernels index in 32 bits. */
-const MOST_ELEMENTS = 2 ** 32 - 1;
+export const MOST_ELEMENTS = 2 ** 32 - 1;
 
 interface Resource {
   free(): void;

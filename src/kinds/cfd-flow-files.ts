@@ -1,14 +1,17 @@
 /** What `cfd.flow` writes for ParaView: a VTU file for each saved step, and at the end a PVD file that lists them. */
 import { Readable } from 'node:stream';
-import type { FlowProblem } from '../fem/flow/model.js';
-import type { State } from '../fem/flow/state.js';
+import type { FlowModel } from '../fem/flow/model.js';
+import { physicalPressure, type State } from '../fem/flow/state.js';
 import { pvdFile } from '../fem/formats/pvd.js';
 import { vtuFile } from '../fem/formats/vtu.js';
 import { nodeCount } from '../fem/mesh/mesh.js';
 import { type FlowSpec, stepsOf, timeAfter } from './cfd-flow-spec.js';
 import type { OutputFile } from './kind.js';
 
-async function* fieldsFile({ mesh, density }: FlowProblem, state: State): AsyncGenerator<Uint8Array> {
+async function* fieldsFile(
+  { problem: { mesh }, units }: FlowModel,
+  state: State,
+): AsyncGenerator<Uint8Array> {
   const { dimension } = mesh;
   const values = await state.read();
   const velocity = new Float64Array(dimension * nodeCount(mesh));
@@ -16,7 +19,7 @@ async function* fieldsFile({ mesh, density }: FlowProblem, state: State): AsyncG
   for (let node = 0; node < pressure.length; node++) {
     const first = (dimension + 1) * node;
     velocity.set(values.subarray(first, first + dimension), dimension * node);
-    pressure[node] = density * (values[first + dimension] ?? NaN);
+    pressure[node] = physicalPressure(values[first + dimension] ?? NaN, units);
   }
   yield* vtuFile(mesh, [
     { name: 'velocity', values: velocity },
@@ -32,7 +35,7 @@ function savedSteps({ saveEvery = Infinity }: FlowSpec, last: number): number[] 
 
 export function flowFiles(
   spec: FlowSpec,
-  problem: FlowProblem,
+  model: FlowModel,
   state: State,
   { step, isLast }: { step: number; isLast: boolean },
 ): OutputFile[] {
@@ -43,7 +46,7 @@ export function flowFiles(
   const numbered = (saved: number) => String(saved).padStart(String(stepsOf(spec)).length, '0');
   const nameOf = (saved: number) => (isAnswer(saved) ? 'flow.vtu' : `flow-${numbered(saved)}.vtu`);
 
-  const fields: OutputFile = { name: nameOf(step), role: 'output', content: fieldsFile(problem, state) };
+  const fields: OutputFile = { name: nameOf(step), role: 'output', content: fieldsFile(model, state) };
   if (!isLast) return [fields];
   const frames = savedSteps(spec, step).map((saved) => ({
     time: timeAfter(spec, saved),

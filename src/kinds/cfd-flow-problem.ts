@@ -1,5 +1,6 @@
 /** From the spec of `cfd.flow` and its mesh to the problem that the physics solves, with each fault blamed on its field. */
-import type { Condition, Given } from '../fem/flow/conditions.js';
+import type { Condition } from '../fem/flow/conditions.js';
+import { Given } from '../fem/flow/given.js';
 import type { FlowProblem } from '../fem/flow/model.js';
 import { assignFacets, SelectorError } from '../fem/mesh/boundaries.js';
 import { describeBounds, describePoint } from '../fem/mesh/describe.js';
@@ -13,7 +14,7 @@ import { selectorOf } from './mesh-schema.js';
 
 type Written = string | number;
 
-const given = (field: string, written: Written): Given => ({ field, formula: parseFormula(written) });
+const given = (field: string, written: Written): Given => new Given(field, parseFormula(written));
 const givenVector = (field: string, parts: readonly Written[]) =>
   parts.map((part, axis) => given(`${field}.${axis}`, part));
 

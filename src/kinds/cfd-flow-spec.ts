@@ -148,31 +148,23 @@ function completeBoundary(written: BoundarySpec): BoundarySpec {
 }
 
 export function completeFlow(spec: FlowSpec): FlowSpec {
-  const tolerance = DEFAULT_TOLERANCE[spec.time === 'steady' ? 'steady' : 'transient'];
+  const defaults = { tolerance: DEFAULT_TOLERANCE[spec.time === 'steady' ? 'steady' : 'transient'] };
   return {
     ...spec,
     boundaries: spec.boundaries.map(completeBoundary),
-    solver: { ...{ tolerance }, ...spec.solver },
+    solver: { ...defaults, ...spec.solver },
   };
 }
 
-/** Each list that needs an item for every axis, by its field. */
-function vectorsOf({
-  boundaries,
-  initial,
-  probes,
-}: FlowSpec): [field: string, vector: readonly unknown[] | undefined][] {
+export function checkDimension({ boundaries, initial, probes }: FlowSpec, dimension: number): Problem[] {
+  const message = `must have ${dimension} items, as the mesh is in ${dimension}D`;
+  const check = (field: string, vector: readonly unknown[] | undefined): Problem[] =>
+    vector && vector.length !== dimension ? [{ field, message }] : [];
   return [
-    ...boundaries.map(({ velocity }, index) => [`spec.boundaries.${index}.velocity`, velocity] as const),
-    ['spec.initial.velocity', initial.velocity] as const,
-    ...probes.map((point, index) => [`spec.probes.${index}`, point] as const),
-  ].map(([field, vector]) => [field, vector]);
-}
-
-export function checkDimension(spec: FlowSpec, dimension: number): Problem[] {
-  return vectorsOf(spec)
-    .filter(([, vector]) => vector && vector.length !== dimension)
-    .map(([field]) => ({ field, message: `must have ${dimension} items, as the mesh is in ${dimension}D` }));
+    ...boundaries.flatMap(({ velocity }, index) => check(`spec.boundaries.${index}.velocity`, velocity)),
+    ...check('spec.initial.velocity', initial.velocity),
+    ...probes.flatMap((point, index) => check(`spec.probes.${index}`, point)),
+  ];
 }
 
 function checkFields(field: string, { velocity = [], pressure }: FlowSpec['initial']): Problem[] {

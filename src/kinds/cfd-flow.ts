@@ -1,4 +1,5 @@
 /** `cfd.flow`. A step is a time step, or one iteration towards the steady flow. */
+import { dependsOnTime } from '../fem/flow/conditions.js';
 import { flowMemory } from '../fem/flow/memory.js';
 import { FlowModel } from '../fem/flow/model.js';
 import { steadyStepper } from '../fem/flow/steady.js';
@@ -66,9 +67,10 @@ async function startFlow(
   const problem = await device.phase('mesh', async () =>
     flowProblem(spec, await loadMesh(spec.mesh, inputs, log)),
   );
-  const model = await FlowModel.of(device, problem);
-  if (spec.time === 'steady' && model.boundary.dependsOnTime)
-    log('warning', 'a boundary depends on t, which is 0 in a steady run');
+  const warn = (message: string) => log('warning', message);
+  if (spec.time === 'steady' && problem.conditions.some(dependsOnTime))
+    warn('a boundary depends on t, which is 0 in a steady run');
+  const model = await FlowModel.of(device, problem, warn);
   const clock = { timeStep: timeAfter(spec, 1), timeAfter: (step: number) => timeAfter(spec, step) };
   const stepper =
     spec.time === 'steady' ? steadyStepper(model, spec.solver) : transientStepper(model, clock, spec.solver);
@@ -81,7 +83,7 @@ async function startFlow(
       const latest = await stepper.advance(step, standing.drivingSpeed);
       standing = { step, drivingSpeed: latest.drivingSpeed, latest };
       const isLast = latest.converged || step === stepsOf(spec);
-      const files = flowFiles(spec, problem, stepper.arrays()[0], { step, isLast });
+      const files = flowFiles(spec, model, stepper.arrays()[0], { step, isLast });
       return { observables: observablesOf(spec, step, latest), files };
     },
     isFinished: () => standing.latest?.converged ?? false,

@@ -96,7 +96,7 @@ async function advanceToEnd(run: Run, simulation: Simulation, first: number, tot
 
   function checkpointIsDue(step: number, { files }: StepOutput): boolean {
     if (job.checkpointEvery !== undefined) return step % job.checkpointEvery === 0;
-    return files.length > 0 || performance.now() > saved.nextAt;
+    return files.some(({ role }) => role === 'configuration') || performance.now() > saved.nextAt;
   }
 
   async function advance(step: number): Promise<StepOutput> {

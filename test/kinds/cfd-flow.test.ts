@@ -51,7 +51,7 @@ describe('the spec of cfd.flow', () => {
 
 await onEachBackend(
   'cfd.flow',
-  (device) => {
+  (device, name) => {
     const pulsing = [{ ...inlet, velocity: ['1 + sin(9*t)', 0] }, outlet, { name: 'floor', group: 'ymin' }];
     const watched = { probes: [[0.4, 0.3]], saveEvery: 4 };
     const inTime = small({
@@ -116,6 +116,36 @@ await onEachBackend(
       expect(drag).toBeCloseTo(plain.result.forces.lid[0], 8);
     });
 
+    it('gives the same slow flow under an atmosphere', async () => {
+      const under = (pressure: number) =>
+        small({
+          fluid: { density: 1.2, viscosity: 1.8e-5 },
+          boundaries: [
+            { ...inlet, velocity: [1e-4, 0] },
+            { ...outlet, pressure },
+          ],
+          probes: [[0.4, 0.3]],
+        });
+      const [gauge] = (await runFlow(device, under(0))).result.probes;
+      const [absolute] = (await runFlow(device, under(101325))).result.probes;
+      expect(absolute).toEqual({ ...gauge, pressure: gauge.pressure + 101325 });
+    });
+
+    it('bears a closed domain’s flow through zero, and warns once of a leak', async () => {
+      const sloshing = (outflow: string) =>
+        small({
+          boundaries: [
+            { ...inlet, velocity: ['sin(pi*t)', 0] },
+            { group: 'xmax', velocity: [outflow, 0] },
+          ],
+          time: { step: 0.25, end: 1.5 },
+        });
+      expect((await runFlow(device, sloshing('cos(pi*(t - 0.5))'))).sink.messages).toEqual([]);
+      expect((await runFlow(device, sloshing('0.9*sin(pi*t)'))).sink.messages).toEqual([
+        expect.stringMatching(/^warning: .* carry a net 0.0648 into the domain at t = 0.25/),
+      ]);
+    });
+
     it('warns of a time in a steady run', async () => {
       const { sink } = await runFlow(device, small({ boundaries: pulsing }));
       expect(sink.messages).toEqual(['warning: a boundary depends on t, which is 0 in a steady run']);
@@ -124,6 +154,7 @@ await onEachBackend(
     it.each([
       [{ boundaries: [{ ...inlet, group: 'inlet' }] }, /spec.boundaries.0: .*"xmin".*"ymax"/],
       [{ boundaries: [{ where: 'x > 2', type: 'slip' }] }, /spec.boundaries.0: .*no facet/],
+      [{ mesh: box([15_000, 15_000]) }, /450000000 cells is too large for the 32-bit indices/],
       [{ probes: [[0.5, 1.5]] }, /spec.probes.0: .*outside the mesh/],
       [{ forces: ['lids'] }, /spec.forces.0: "lids" is no boundary \(the boundaries are called "lid"\)/],
       [{ boundaries: [inlet] }, /carry a net .* into the domain.*add a boundary of type "outlet"/],
@@ -157,7 +188,12 @@ await onEachBackend(
 
     it.each([
       cavity([100, 100], 1, { solver: { tolerance: 0.1 } }),
-      cavity([20, 20, 20], 1, { time: { step: 1, end: 1 }, solver: { tolerance: 0.1 } }),
+      cavity([60, 60, 1], 1, { solver: { tolerance: 0.1 } }),
+      // On a GPU this is large enough for the sliced layout.
+      cavity(Array(3).fill(name === 'cuda' ? 40 : 20), 1, {
+        time: { step: 1, end: 1 },
+        solver: { tolerance: 0.1 },
+      }),
     ])('needs somewhat less memory than it says, and frees it: case %#', async (spec) => {
       const parsed = parseJob(job(spec));
       const { totalBytes } = await memoryOf(parsed, await openInputs(parsed));

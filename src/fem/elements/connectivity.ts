@@ -58,7 +58,7 @@ export const unpacked = (bits: Int): Coupling => ({
 });
 
 /** A coupling has 28 bits for its cell. */
-export const MOST_CELLS = 2 ** 28 - 1;
+export const MOST_COUPLED_CELLS = 2 ** 28 - 1;
 
 const NO_NODE = 2 ** 32 - 1;
 
@@ -156,6 +156,8 @@ const listCouplings = kernel({
 /** `cells` has `corners` nodes for each cell. */
 export async function connect(cells: Indices, corners: number, nodes: number): Promise<Connectivity> {
   const { device } = cells;
+  if (cells.length > corners * MOST_COUPLED_CELLS)
+    throw new RangeError(`a mesh can have ${MOST_COUPLED_CELLS} cells`);
   const [first, places] = [device.array('u32', nodes + 1), device.array('u32', cells.length)];
   device.launch(countPlaces, cells.length, { counts: first, places, cells });
   scan(first);

@@ -40,6 +40,9 @@ export class Anderson {
   /** A ring, by step. A step overwrites only what it does not need, so it can be repeated. */
   private readonly turns: Turn[];
 
+  /** fᵢ·fⱼ for j = i, i + 1, …, by i. What a restored run lacks is worked out again, to the same bits. */
+  private readonly products = new Map<number, number[]>();
+
   constructor(private readonly model: FlowModel) {
     this.turns = Array.from({ length: ANDERSON_WINDOW }, () => ({
       change: model.newState(),
@@ -55,6 +58,18 @@ export class Anderson {
     return this.turns[step % ANDERSON_WINDOW] as Turn;
   }
 
+  /** Of one step's change with those up to the newest, which comes first. */
+  private async productsFrom(older: number, newest: number): Promise<number[]> {
+    const known = this.products.get(older) ?? [];
+    this.products.set(older, known);
+    for (let step = older + known.length; step <= newest; step++) {
+      known.push(
+        await velocityProduct(this.turn(older).change, this.turn(step).change, this.model.mesh.dimension),
+      );
+    }
+    return known.toReversed();
+  }
+
   /** Steps are counted from 1. */
   async extrapolate(next: State, step: number, x: State, change: State): Promise<void> {
     const newest = this.turn(step);
@@ -62,14 +77,10 @@ export class Anderson {
     newest.image.copyFrom(x);
     axpby(1, change, 1, newest.image);
 
-    const window = Array.from({ length: Math.min(step, ANDERSON_WINDOW) }, (_, age) => this.turn(step - age));
+    const window = Array.from({ length: Math.min(step, ANDERSON_WINDOW) }, (_, age) => step - age);
+    this.products.delete(step - ANDERSON_WINDOW);
     const products = [];
-    for (const [age, a] of window.entries()) {
-      const row = [];
-      for (const b of window.slice(0, age + 1))
-        row.push(await velocityProduct(a.change, b.change, this.model.mesh.dimension));
-      products.push(row);
-    }
+    for (const older of window) products.push(await this.productsFrom(older, step));
 
     const gammas = mixingWeights(products);
     setScaled(next, 1 - gammas.reduce((sum, gamma) => sum + gamma, 0), newest.image);

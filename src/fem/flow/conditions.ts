@@ -1,19 +1,18 @@
 /** Boundary conditions, and which of them holds at a node where several meet. */
-import type { Formula } from '../../formula/formula.js';
 import { facetCount, type Mesh, pointAt, simplexAt } from '../mesh/mesh.js';
 import { normalOf, plusMultiple, type Vector } from '../mesh/vectors.js';
-
-/** A formula, and the field of the job that an error should name. */
-export interface Given {
-  formula: Formula;
-  field: string;
-}
+import type { Given } from './given.js';
 
 export type Condition =
   | { type: 'wall' | 'slip' }
   | { type: 'velocity'; velocity: readonly Given[] }
   /** ν ∂u/∂n − (p − pressure) n = 0, unless fluid enters and backflow is damped. */
   | { type: 'outlet'; pressure: Given; backflow: 'auto' | 'damped' | 'free' };
+
+export function dependsOnTime(condition: Condition): boolean {
+  if (condition.type === 'velocity') return condition.velocity.some((given) => given.dependsOnTime);
+  return condition.type === 'outlet' && condition.pressure.dependsOnTime;
+}
 
 /** A shared node goes to the type that comes first here, and then to the boundary that the job lists first. */
 const PRECEDENCE = ['wall', 'velocity', 'slip', 'outlet'];
@@ -67,11 +66,11 @@ export function isFixed({ condition }: BoundaryNode): boolean {
   return condition.type === 'wall' || condition.type === 'velocity';
 }
 
-/** ∫ φ n dS over some of the facets around a node, each with a factor. */
+/** ∫ φ n dS over the facets around a node, or over some of them. */
 export function nodalArea(
   { point, facets }: BoundaryNode,
-  factor: (facet: Facet) => number = () => 1,
+  counts: (facet: Facet) => boolean = () => true,
 ): Vector {
   const zero: Vector = point.map(() => 0);
-  return facets.reduce((total, facet) => plusMultiple(total, factor(facet) / point.length, facet.area), zero);
+  return facets.filter(counts).reduce((total, { area }) => plusMultiple(total, 1 / point.length, area), zero);
 }

@@ -10,8 +10,9 @@ import type { Device } from '../../compute/device.js';
 import { constant, integers, type RealArray, reads, reals } from '../../compute/kernel.js';
 import { reduction } from '../../compute/reduce.js';
 import { Vec } from '../elements/vec.js';
-import { norm, plusMultiple, type Vector } from '../mesh/vectors.js';
-import type { BoundaryNode, Facet } from './conditions.js';
+import { norm, plusMultiple, times, type Vector } from '../mesh/vectors.js';
+import { type BoundaryNode, type Facet, nodalArea } from './conditions.js';
+import type { PressureUnits } from './state.js';
 
 /** What a node adds to the force: pressureArea · p − share · R. */
 interface Weights {
@@ -27,28 +28,31 @@ function shareOf({ facets, condition }: BoundaryNode, isInPart: (facet: Facet) =
 }
 
 function weightsOf(
+  dimension: number,
   boundary: readonly BoundaryNode[],
   isInPart: (facet: Facet) => boolean,
 ): Map<number, Weights> {
   const weights = new Map<number, Weights>();
-  function add(node: number, share: number, factor: number, area: Vector): void {
-    const known = weights.get(node) ?? { share: 0, pressureArea: area.map(() => 0) };
-    weights.set(node, {
-      share: known.share + share,
-      pressureArea: plusMultiple(known.pressureArea, factor, area),
-    });
+  function weightsAt(node: number): Weights {
+    const known = weights.get(node) ?? { share: 0, pressureArea: Array<number>(dimension).fill(0) };
+    weights.set(node, known);
+    return known;
   }
 
   for (const at of boundary.filter(({ facets }) => facets.some(isInPart))) {
-    const dimension = at.point.length;
     const share = shareOf(at, isInPart);
-    add(at.node, share, 0, at.point);
+    weightsAt(at.node).share = share;
     for (const facet of at.facets) {
       const factor = Number(isInPart(facet)) - (facet.condition.type === 'outlet' ? 0 : share);
       if (factor === 0) continue;
       // On a facet of d nodes, ∫ φᵢφⱼ = A (1 + δᵢⱼ) / (d (d + 1)).
-      for (const node of [at.node, ...facet.nodes])
-        add(node, 0, factor / (dimension * (dimension + 1)), facet.area);
+      for (const target of [at.node, ...facet.nodes].map(weightsAt)) {
+        target.pressureArea = plusMultiple(
+          target.pressureArea,
+          factor / (dimension * (dimension + 1)),
+          facet.area,
+        );
+      }
     }
   }
   return weights;
@@ -74,16 +78,17 @@ const sumOfReactions = reduction({
   },
 });
 
-/** Over the density, from a state and its residual. */
+/** In physical units, from a state and its residual. */
 export type ForceGauge = (state: RealArray, residual: RealArray) => Promise<number[]>;
 
 export function forceOn(
-  device: Device,
-  dimension: number,
+  { device, dimension }: { device: Device; dimension: number },
+  { density, reference }: PressureUnits,
   boundary: readonly BoundaryNode[],
   isInPart: (facet: Facet) => boolean,
 ): ForceGauge {
-  const found = weightsOf(boundary, isInPart);
+  const found = weightsOf(dimension, boundary, isInPart);
+  const area = boundary.reduce<Vector>((total, at) => plusMultiple(nodalArea(at, isInPart), 1, total), []);
   const numbers = [...found.values()].flatMap(({ share, pressureArea }) => [share, ...pressureArea]);
   const nodes = device.array('u32', found.size).write([...found.keys()]);
   const weights = device.array('f64', numbers.length).write(numbers);
@@ -95,6 +100,6 @@ export function forceOn(
       state,
       residual,
     });
-    return force.slice(0, dimension);
+    return plusMultiple(times(reference, area), density, force);
   };
 }

@@ -8,8 +8,18 @@
  * inverse of F's diagonal, and those of continuity by the inverse of the node's area.
  */
 import type { DeviceArray } from '../../compute/device-array.js';
-import { integer, type Parameter, reads, real, reals, struct, writes } from '../../compute/kernel.js';
-import { type Int, Real } from '../../compute/language/index.js';
+import {
+  integer,
+  integers,
+  kernel,
+  type Parameter,
+  reads,
+  real,
+  reals,
+  struct,
+  writes,
+} from '../../compute/kernel.js';
+import { type Int, Real, when } from '../../compute/language/index.js';
 import type { Operator, Space, Vector } from '../../linalg/operator.js';
 import { rowKernel } from '../../linalg/sparse/row-kernel.js';
 import { matrixAssembly } from '../elements/assembly.js';
@@ -53,6 +63,24 @@ const assembleBlocks = matrixAssembly({
       ...ofPressure.momentum,
       ...ofVelocity.map(({ continuity }) => continuity),
     ];
+  },
+});
+
+/** See slip.ts. */
+const dragCurvedSlip = kernel({
+  name: 'dragCurvedSlip',
+  parameters: {
+    F: writes(reals()),
+    diagonal: reads(integers()),
+    freedoms: readsFreedoms(),
+    viscosity: real(),
+  },
+  cost: () => ({ flops: 0, bytes: 4 }),
+  body(node, { F, diagonal, freedoms, viscosity }) {
+    when(freedoms.slips(node), () => {
+      const slot = diagonal.at(node);
+      F.set(slot, viscosity.fma(freedoms.convexity(node), F.at(slot)));
+    });
   },
 });
 
@@ -132,7 +160,16 @@ export class FlowMatrix implements Operator {
   }
 
   assemble(wind: State, given: Coefficients): void {
-    assembleBlocks(this.mesh, this.blocks.values, { wind, given, damping: given.damping });
+    const { mesh, blocks, freedoms } = this;
+    const { viscosity, damping } = given;
+    assembleBlocks(mesh, blocks.values, { wind, given, damping });
+    if (freedoms.table.length === 0) return;
+    mesh.device.launch(dragCurvedSlip, mesh.nodeCount, {
+      F: blocks.values,
+      diagonal: mesh.diagonal,
+      freedoms,
+      viscosity,
+    });
   }
 
   apply(result: Vector, source: Vector): void {

@@ -1,22 +1,32 @@
 /** What a flow takes on a device. */
 import type { MemoryNeed } from '../../compute/description.js';
+import { MOST_ELEMENTS } from '../../compute/device.js';
+import { InputError } from '../../io/input-error.js';
 import { amgBytes } from '../../linalg/amg/memory.js';
+import { MOST_PADDING } from '../../linalg/sparse/pattern.js';
 import { vectorsHeldBy } from '../../linalg/vector-counts.js';
+import { MOST_COUPLED_CELLS } from '../elements/connectivity.js';
 import type { MeshSize } from '../mesh/mesh.js';
 import { ANDERSON_WINDOW } from './anderson.js';
 import { blockCount } from './matrix.js';
 import { GMRES_RESTART } from './model.js';
 
-/** Slots for each entry of the pattern, in a sliced layout. */
-const PADDING = 1.25;
 /** The columns, the lists' starts, L, F̃ and T. */
 const BYTES_PER_SLOT = 4 + 4 + 8 + 4 + 4;
 
+/** By Euler's formula. In 3D it needs the nodes on the boundary, which have half as many cells as the inner ones. */
+function edgeCount(dimension: number, nodes: number, cells: number): number {
+  const boundaryNodes = Math.min(Math.max(2 * nodes - cells / 3, 0), nodes);
+  return nodes + cells + (dimension === 3 ? boundaryNodes : 0);
+}
+
 export function flowMemory({ dimension = 3, nodes, cells }: MeshSize, isSteady: boolean): MemoryNeed {
   const width = dimension + 1;
-  // By Euler's formula there are about as many edges as nodes and cells together.
-  const entries = nodes + 2 * (nodes + cells);
-  const slots = PADDING * entries;
+  const entries = nodes + 2 * edgeCount(dimension, nodes, cells);
+  const slots = MOST_PADDING * entries;
+  if (cells > MOST_COUPLED_CELLS || blockCount(dimension) * slots > MOST_ELEMENTS) {
+    throw new InputError(`a mesh of ${cells} cells is too large for the 32-bit indices of a flow's matrix`);
+  }
   const blocks = 8 * blockCount(dimension) * slots;
   const couplings = 4 * width ** 2 * cells;
 

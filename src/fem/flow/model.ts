@@ -1,6 +1,5 @@
 /** A flow on the device: what steady and transient runs both do to improve a state, and to observe it. */
 import type { Device } from '../../compute/device.js';
-import { InputError } from '../../io/input-error.js';
 import { attainableTolerance } from '../../linalg/attainable.js';
 import { gmres } from '../../linalg/gmres.js';
 import type { Goal, Inverse, Report } from '../../linalg/solver.js';
@@ -9,15 +8,23 @@ import { probesAt } from '../elements/probes.js';
 import type { Location } from '../mesh/locate.js';
 import type { Mesh } from '../mesh/mesh.js';
 import { Backflow } from './backflow.js';
-import { Boundary, type BoundaryValues, type InitialFields, initialState } from './boundary-values.js';
+import { Boundary, type BoundaryValues } from './boundary.js';
 import { boundaryNodes, type Condition } from './conditions.js';
 import { type ForceGauge, forceOn } from './forces.js';
 import { freedomsOf } from './freedoms.js';
+import { type InitialFields, initialState } from './initial.js';
 import { type Coefficients, FlowMatrix } from './matrix.js';
 import { measuresOf } from './measures.js';
 import { blockPreconditioner, type FlowPreconditioner } from './preconditioner.js';
 import { assembleResidual, findDefect, type Norms, type PastLevels } from './residual.js';
-import { keepFreeVelocity, NodalVectors, removeMeanPressure, type State } from './state.js';
+import {
+  keepFreeVelocity,
+  NodalVectors,
+  physicalPressure,
+  type PressureUnits,
+  removeMeanPressure,
+  type State,
+} from './state.js';
 
 export const GMRES_RESTART = 30;
 
@@ -53,6 +60,7 @@ export class FlowModel {
   readonly mesh: DeviceMesh;
   /** The least residual that can be asked for, relative to the terms that it is the sum of. */
   readonly roundoff: number;
+  readonly units: PressureUnits;
   private readonly inverse: Inverse;
   private readonly residual: State;
   private readonly defect: State;
@@ -71,24 +79,23 @@ export class FlowModel {
     const { device, dimension } = (this.mesh = A.mesh);
     this.device = device;
     this.roundoff = attainableTolerance(1e-13, device);
+    this.units = { density: problem.density, reference: boundary.outlets.referencePressure };
     this.inverse = gmres({ precision: 'double', restart: GMRES_RESTART, preconditioner })(A);
     [this.residual, this.defect] = [this.newState(), this.newState()];
-    this.velocities = new NodalVectors(this.mesh, boundary.movingNodes);
-    this.loads = new NodalVectors(this.mesh, boundary.openNodes);
-    this.backflow = new Backflow(A, boundary.openNodes);
+    this.velocities = new NodalVectors(this.mesh, boundary.inlets.nodes);
+    this.loads = new NodalVectors(this.mesh, boundary.outlets.nodes);
+    this.backflow = new Backflow(A, boundary.outlets.nodes);
     this.sample = probesAt(device, problem.probes, dimension + 1);
     this.gauges = problem.parts.map((has) =>
-      forceOn(device, dimension, boundary.nodes, ({ index }) => has(index)),
+      forceOn(this.mesh, this.units, boundary.nodes, ({ index }) => has(index)),
     );
   }
 
-  static async of(device: Device, problem: FlowProblem): Promise<FlowModel> {
-    const boundary = new Boundary(
-      boundaryNodes(problem.mesh, problem.owners, problem.conditions),
-      problem.density,
-    );
+  static async of(device: Device, problem: FlowProblem, warn: (message: string) => void): Promise<FlowModel> {
+    const nodes = boundaryNodes(problem.mesh, problem.owners, problem.conditions);
+    const boundary = new Boundary(nodes, problem.density, warn);
     const mesh = await uploadMesh(device, problem.mesh);
-    const A = new FlowMatrix(mesh, freedomsOf(device, mesh, boundary.nodes), await measuresOf(mesh));
+    const A = new FlowMatrix(mesh, freedomsOf(device, problem.mesh, nodes), await measuresOf(mesh));
     const preconditioner = await device.phase('preconditioner set-up', () =>
       blockPreconditioner(A, problem.viscosity, boundary.wallArea),
     );
@@ -99,20 +106,9 @@ export class FlowModel {
     return this.device.array('f64', this.A.space.length);
   }
 
-  boundaryAt(time: number): BoundaryValues {
-    const values = this.boundary.at(time);
-    const { net, isBalanced } = values.outflow;
-    if (!this.boundary.isClosed || isBalanced) return values;
-    const [direction, when] = [net < 0 ? 'into' : 'out of', time > 0 ? ` at t = ${time}` : ''];
-    throw new InputError(
-      `the boundary velocities carry a net ${Math.abs(net).toPrecision(3)} ${direction} the domain${when}, ` +
-        'and the fluid is incompressible: add a boundary of type "outlet", or balance them',
-    );
-  }
-
   /** Sets the initial fields, and gives their largest speed. */
   initialise(state: State): number {
-    const start = initialState(this.problem.mesh, this.problem.initial, this.boundary);
+    const start = initialState(this.problem, this.boundary.outlets.nodes);
     state.write(start.state);
     return start.speed;
   }
@@ -141,19 +137,19 @@ export class FlowModel {
 
   /** In a closed domain, the pressure is given a mean of zero. */
   async levelPressure(state: State): Promise<void> {
-    if (this.boundary.isClosed) await removeMeanPressure(state, this.mesh.dimension, this.A.measures);
+    if (this.boundary.outlets.areAllShut)
+      await removeMeanPressure(state, this.mesh.dimension, this.A.measures);
   }
 
-  observe(state: State, equations: Equations): Promise<Observation> {
-    const { density } = this.problem;
+  /** The reactions are those of the last `linearise`, unless the state has changed since, and its equations are given. */
+  observe(state: State, equations?: Equations): Promise<Observation> {
     return this.device.phase('measure', async () => {
-      if (this.gauges.length > 0) this.assembleResidual(state, equations);
+      if (equations && this.gauges.length > 0) this.assembleResidual(state, equations);
       const forces = [];
-      for (const gauge of this.gauges)
-        forces.push((await gauge(state, this.residual)).map((part) => density * part));
+      for (const gauge of this.gauges) forces.push(await gauge(state, this.residual));
       const probes = (await this.sample(state)).map((values) => ({
         velocity: values.slice(0, -1),
-        pressure: density * (values.at(-1) ?? NaN),
+        pressure: physicalPressure(values.at(-1) ?? NaN, this.units),
       }));
       return { probes, forces };
     });
@@ -161,7 +157,7 @@ export class FlowModel {
 
   private assembleResidual(state: State, { wind, past, boundary, ...given }: Equations): void {
     const { freedoms, measures } = this.A;
-    const expansion = this.boundary.isClosed ? boundary.outflow.net / measures.totalVolume : 0;
+    const expansion = boundary.leak / measures.totalVolume;
     const slipping = freedoms.table.length > 0 ? freedoms : undefined;
     assembleResidual(this.mesh, this.residual, { state, wind, given, past, freedoms: slipping, expansion });
     this.loads.addTo(this.residual, boundary.loads);

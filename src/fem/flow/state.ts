@@ -19,6 +19,15 @@ import type { Measures } from './measures.js';
 
 export type State = DeviceArray<'f64'>;
 
+/** A state holds (p − reference) / density. */
+export interface PressureUnits {
+  density: number;
+  reference: number;
+}
+
+export const physicalPressure = (held: number, { density, reference }: PressureUnits) =>
+  density * held + reference;
+
 /** The velocity or the momentum equations, and the pressure or the continuity equation, of one node. */
 export const velocityAt = (state: ArrayView<Real>, node: Int, dimension: number): Vec =>
   Vec.load(state, node.mul(dimension + 1), dimension);

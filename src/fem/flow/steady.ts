@@ -28,7 +28,7 @@ export function steadyStepper(model: FlowModel, { tolerance, maxIterations }: Ac
   const { device, mesh, problem } = model;
   const [state, change, next] = [model.newState(), model.newState(), model.newState()];
   const anderson = new Anderson(model);
-  const boundary = model.boundaryAt(0);
+  const boundary = model.boundary.at(0, 0);
   const size = model.A.measures.totalVolume ** (1 / mesh.dimension);
 
   async function settle(candidate: typeof state): Promise<void> {
@@ -51,7 +51,7 @@ export function steadyStepper(model: FlowModel, { tolerance, maxIterations }: Ac
     arrays: () => [state, ...anderson.arrays],
 
     async start() {
-      const speed = Math.max(model.initialise(state), boundary.speed);
+      const speed = Math.max(model.initialise(state), boundary.drivingSpeed);
       await settle(state);
       if (!problem.initial.velocity) await creep(speed);
       return speed;
@@ -65,7 +65,7 @@ export function steadyStepper(model: FlowModel, { tolerance, maxIterations }: Ac
 
       const residuals = relativeResiduals(norms);
       const converged = residualNorm(norms) <= Math.max(tolerance * norms.velocity, noiseIn(norms, model));
-      const report = { ...(await model.observe(state, equations)), residuals, converged, drivingSpeed };
+      const report = { ...(await model.observe(state)), residuals, converged, drivingSpeed };
       if (converged) return { ...report, linearIterations: 0 };
       if (step === maxIterations) {
         const [momentum, continuity] = [

@@ -70,8 +70,10 @@ export function transientStepper(
 
     async advance(step, speedSoFar) {
       const scheme = step === 1 ? EULER : BDF2;
-      const boundary = model.boundaryAt(clock.timeAfter(step));
-      const drivingSpeed = Math.max(speedSoFar, boundary.speed);
+      const boundary = await device.phase('update', () =>
+        model.boundary.at(clock.timeAfter(step), speedSoFar),
+      );
+      const { drivingSpeed } = boundary;
       const past = { state: pastState, subscale: subscales.next };
       const given = { viscosity: problem.viscosity, inertia: scheme.inertia / clock.timeStep, damping: 0 };
       const equations = { ...given, wind, past, boundary };

@@ -6,6 +6,8 @@ export const minus = (a: Vector, b: Vector): number[] => a.map((value, axis) => 
 export const dot = (a: Vector, b: Vector): number =>
   a.reduce((sum, value, axis) => sum + value * (b[axis] ?? 0), 0);
 export const norm = (a: Vector): number => Math.sqrt(dot(a, a));
+export const times = (factor: number, a: Vector): number[] => a.map((value) => factor * value);
+export const unit = (a: Vector): number[] => times(1 / norm(a), a);
 export const distance = (a: Vector, b: Vector): number => norm(minus(a, b));
 
 /** a + factor × b */

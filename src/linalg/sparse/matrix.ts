@@ -23,7 +23,7 @@ export function placesOf(item: Int, components: number): Int[] {
   return Array.from({ length: components }, (_, component) => item.mul(components).add(component));
 }
 
-export function componentsOf(vector: ArrayView<Real>, item: Int, components: number): Real[] {
+function componentsOf(vector: ArrayView<Real>, item: Int, components: number): Real[] {
   return placesOf(item, components).map((place) => vector.at(place));
 }
 

@@ -24,7 +24,7 @@ export interface Layout {
 /** With fewer rows, one thread a row leaves a GPU idle. */
 const FEWEST_SLICED_ROWS = 50_000;
 /** Slots for each entry. Beyond that, the threads of a slice wait too long for its longest row. */
-const MOST_PADDING = 1.4;
+export const MOST_PADDING = 1.4;
 /** What each thread of a row should have to do: in a typical row, and at the most. */
 const ENTRIES_PER_THREAD = { typical: 4, most: 512 };
 

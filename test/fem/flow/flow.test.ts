@@ -130,6 +130,22 @@ await onEachBackend('a flow', (device, name) => {
     expect(relativeError(Math.hypot(...result.probes[0].velocity), 1.99)).toBeLessThan(2e-3);
   });
 
+  it('settles in long steps around a slippery obstacle', async () => {
+    const ring = ([r, turn]) => [Math.cos, Math.sin].map((part) => (0.2 + 0.8 * r) * part(3 * turn));
+    const spec = {
+      mesh: { file: 'a.msh' },
+      fluid: { viscosity: 1 },
+      boundaries: [
+        { group: 'xmin', type: 'slip' },
+        { where: '1', velocity: ['-y', 'x'] },
+      ],
+      time: { step: 0.5, end: 10 },
+      probes: [ring([0.01, 0.5])],
+    };
+    const { result } = await runFlow(device, spec, movedBox([24, 32], ring).options);
+    expect(relativeError(Math.hypot(...result.probes[0].velocity), 0.208)).toBeLessThan(0.01);
+  });
+
   it('is driven through a channel by the pressures at its ends, as Poiseuille found', async () => {
     const [drop, length, viscosity] = [3.2, 4, 0.1];
     const { result } = await runFlow(device, {
