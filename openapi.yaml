@@ -81,8 +81,8 @@ components:
           type: integer
           minimum: 1
           maximum: 2147483647
-          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
-            where that would take over 5% of the time."
+          description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
+            rarely where that would take over 5% of the time."
         spec:
           type: object
           required:
@@ -434,8 +434,8 @@ components:
           type: integer
           minimum: 1
           maximum: 2147483647
-          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
-            where that would take over 5% of the time."
+          description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
+            rarely where that would take over 5% of the time."
         spec:
           type: object
           required:
@@ -581,8 +581,8 @@ components:
           type: integer
           minimum: 1
           maximum: 2147483647
-          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
-            where that would take over 5% of the time."
+          description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
+            rarely where that would take over 5% of the time."
         spec:
           type: object
           required:
@@ -704,8 +704,8 @@ components:
           type: integer
           minimum: 1
           maximum: 2147483647
-          description: "Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely
-            where that would take over 5% of the time."
+          description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
+            rarely where that would take over 5% of the time."
         spec:
           type: object
           required:
@@ -812,7 +812,7 @@ components:
                     minLength: 1
                     maxLength: 80
                     pattern: ^[^\p{Cc}\p{Cs}]*$
-                    description: For `forces`.
+                    description: For `forces`. An inlet or outlet with a name has its volume flow reported.
                   group:
                     anyOf:
                       - type: string

@@ -37,9 +37,9 @@ async function cavity(device: Device, edge: number): Promise<FlowModel> {
 /** The steady iteration gets there far sooner than thousands of time steps would. */
 async function develop(model: FlowModel): Promise<State> {
   const stepper = steadyStepper(model, DEVELOPED);
-  await stepper.start();
+  let peaks = await stepper.start();
   for (let step = 1, converged = false; !converged; step++) {
-    ({ converged } = await stepper.advance(step, LID_SPEED));
+    ({ converged, peaks } = await stepper.advance(step, peaks));
   }
   return stepper.arrays()[0];
 }
@@ -61,14 +61,15 @@ async function timeSteps(bench: Bench, edge: number): Promise<Figure[]> {
   const timeStep = 1 / (edge * LID_SPEED);
   const stepper = transientStepper(model, { timeStep, timeAfter: (step) => step * timeStep }, EACH_STEP);
   const memory = formatBytes(device.heldBytes - heldBefore);
+  const peaks = await stepper.start();
   stepper.arrays()[0].copyFrom(await develop(model));
-  for (let step = 1; step <= SETTLING_STEPS; step++) await stepper.advance(step, LID_SPEED);
+  for (let step = 1; step <= SETTLING_STEPS; step++) await stepper.advance(step, peaks);
 
   let iterations = 0;
   device.timings.reset();
   await device.phase('the rest', async () => {
     for (let step = SETTLING_STEPS + 1; step <= SETTLING_STEPS + TIMED_STEPS; step++) {
-      iterations += (await stepper.advance(step, LID_SPEED)).linearIterations;
+      iterations += (await stepper.advance(step, peaks)).linearIterations;
     }
   });
   const phases = device.timings.totals();

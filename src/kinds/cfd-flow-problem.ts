@@ -1,15 +1,22 @@
 /** From the spec of `cfd.flow` and its mesh to the problem that the physics solves, with each fault blamed on its field. */
-import type { Condition } from '../fem/flow/conditions.js';
+import {
+  type BoundaryNode,
+  boundaryNodes,
+  type Condition,
+  conditionsInForce,
+  type Part,
+} from '../fem/flow/conditions.js';
 import { Given } from '../fem/flow/given.js';
 import type { FlowProblem } from '../fem/flow/model.js';
 import { assignFacets, SelectorError } from '../fem/mesh/boundaries.js';
 import { describeBounds, describePoint } from '../fem/mesh/describe.js';
 import { locate, type Location } from '../fem/mesh/locate.js';
 import type { Mesh } from '../fem/mesh/mesh.js';
+import { piecesOf } from '../fem/mesh/pieces.js';
 import { parseFormula } from '../formula/parse.js';
 import { InputError } from '../io/input-error.js';
 import { quoted } from '../io/quoted.js';
-import { checkDimension, type FlowSpec } from './cfd-flow-spec.js';
+import { checkDimension, type FlowSpec, meteredNames } from './cfd-flow-spec.js';
 import { selectorOf } from './mesh-schema.js';
 
 type Written = string | number;
@@ -40,12 +47,22 @@ function assigning(
   }
 }
 
-function partsOf({ forces, boundaries }: FlowSpec, mesh: Mesh, owners: Int32Array): FlowProblem['parts'] {
+function boundaryCalled(
+  name: string | number,
+  { boundaries }: FlowSpec,
+  owners: Int32Array,
+): Part | undefined {
+  const boundary = boundaries.findIndex((candidate) => candidate.name === name);
+  return boundary < 0 ? undefined : ({ index }) => owners[index] === boundary;
+}
+
+function gaugedParts(spec: FlowSpec, mesh: Mesh, owners: Int32Array): Part[] {
+  const { forces, boundaries } = spec;
   const names = boundaries.flatMap(({ name }) => (name === undefined ? [] : quoted(name)));
   const known = names.length > 0 ? `the boundaries are called ${names.join(', ')}` : 'no boundary has a name';
   return forces.map((name, index) => {
-    const boundary = boundaries.findIndex((candidate) => candidate.name === name);
-    if (boundary >= 0) return (facet) => owners[facet] === boundary;
+    const boundary = boundaryCalled(name, spec, owners);
+    if (boundary) return boundary;
     const inGroup = assigning(
       () => assignFacets(mesh, [{ group: name }]),
       ({ message }) => [
@@ -53,7 +70,7 @@ function partsOf({ forces, boundaries }: FlowSpec, mesh: Mesh, owners: Int32Arra
         `${quoted(String(name))} is no boundary (${known}), and as a group it ${message}`,
       ],
     );
-    return (facet) => inGroup[facet] === 0;
+    return (facet) => inGroup[facet.index] === 0;
   });
 }
 
@@ -68,6 +85,34 @@ function probesOf({ probes }: FlowSpec, mesh: Mesh): Location[] {
   return locations as Location[];
 }
 
+/** An inlet or outlet that loses all its nodes to its neighbours would silently be a wall. */
+function checkEffective(conditions: readonly Condition[], nodes: readonly BoundaryNode[]): void {
+  const effective = new Set(nodes.flatMap(conditionsInForce));
+  const message =
+    'has no node of its own, as the walls and inlets around it take them all: refine the mesh there';
+  const problems = conditions.flatMap((condition, index) => {
+    const isLost = ['velocity', 'outlet'].includes(condition.type) && !effective.has(condition);
+    return isLost ? { field: `spec.boundaries.${index}`, message } : [];
+  });
+  if (problems.length > 0) throw new InputError(problems);
+}
+
+/** The balance and the pressure level of a closed domain are kept for the mesh as a whole, not for each piece. */
+function checkPieces(mesh: Mesh, nodes: readonly BoundaryNode[]): void {
+  const { all, holding } = piecesOf(mesh);
+  if (all.length === 1) return;
+  const vents = nodes.filter((at) => conditionsInForce(at).some(({ type }) => type === 'outlet'));
+  const open = new Set(vents.map(({ node }) => holding(node)));
+  const trapped = nodes.find(
+    ({ node, condition }) => condition.type === 'velocity' && !open.has(holding(node)),
+  );
+  if (!trapped) return;
+  const message =
+    `is in ${all.length} separate parts, and the one at ${describePoint(trapped.point)} has a given velocity but no outlet: ` +
+    'add one, or run that part as a job of its own';
+  throw new InputError([{ field: 'spec.mesh', message }]);
+}
+
 export function flowProblem(spec: FlowSpec, mesh: Mesh): FlowProblem {
   const misfits = checkDimension(spec, mesh.dimension);
   if (misfits.length > 0) throw new InputError(misfits);
@@ -76,19 +121,24 @@ export function flowProblem(spec: FlowSpec, mesh: Mesh): FlowProblem {
     ({ index, message }) => [`spec.boundaries.${index}`, message],
   );
 
+  const conditions = spec.boundaries.map(conditionOf);
+  const nodes = boundaryNodes(mesh, owners, conditions);
+  checkEffective(conditions, nodes);
+  checkPieces(mesh, nodes);
+
   const { density, viscosity } = spec.fluid;
   const { velocity, pressure } = spec.initial;
   return {
     mesh,
     density,
     viscosity: viscosity / density,
-    conditions: spec.boundaries.map(conditionOf),
-    owners,
+    boundaryNodes: nodes,
     initial: {
       velocity: velocity && givenVector('spec.initial.velocity', velocity),
       pressure: pressure === undefined ? undefined : given('spec.initial.pressure', pressure),
     },
     probes: probesOf(spec, mesh),
-    parts: partsOf(spec, mesh, owners),
+    gauged: gaugedParts(spec, mesh, owners),
+    metered: meteredNames(spec).flatMap((name) => boundaryCalled(name, spec, owners) ?? []),
   };
 }

@@ -24,7 +24,9 @@ const nameSchema = (options = {}) =>
   Type.String({ minLength: 1, maxLength: 80, pattern: '^[^\\p{Cc}\\p{Cs}]*$', ...options });
 
 const boundarySchema = closed({
-  name: Type.Optional(nameSchema({ description: 'For `forces`.' })),
+  name: Type.Optional(
+    nameSchema({ description: 'For `forces`. An inlet or outlet with a name has its volume flow reported.' }),
+  ),
   ...selectorFields,
   type: defaulted(
     Type.Enum(['wall', 'velocity', 'outlet', 'slip'], {
@@ -137,6 +139,13 @@ export function timeAfter(spec: FlowSpec, step: number): number {
   return spec.time === 'steady' ? step : spec.time.end * (step / stepsOf(spec));
 }
 
+/** The boundaries whose volume flow is reported: those that have a name, and that fluid can cross. */
+export function meteredNames({ boundaries }: FlowSpec): string[] {
+  return boundaries.flatMap(({ name, type }) =>
+    type === 'velocity' || type === 'outlet' ? (name ?? []) : [],
+  );
+}
+
 function impliedType({ velocity, pressure }: BoundarySpec): BoundarySpec['type'] {
   if (velocity) return 'velocity';
   return pressure === undefined ? 'wall' : 'outlet';
@@ -174,8 +183,8 @@ function checkFields(field: string, { velocity = [], pressure }: FlowSpec['initi
   ];
 }
 
-function checkBoundary(boundary: BoundarySpec, index: number, all: readonly BoundarySpec[]): Problem[] {
-  const { name, type, velocity } = boundary;
+function checkBoundary(boundary: BoundarySpec, index: number): Problem[] {
+  const { type, velocity } = boundary;
   const field = `spec.boundaries.${index}`;
   const problems = [...checkSelector(field, boundary), ...checkFields(field, boundary)];
   const refuse = (key: string, message: string) => problems.push({ field: `${field}.${key}`, message });
@@ -186,9 +195,21 @@ function checkBoundary(boundary: BoundarySpec, index: number, all: readonly Boun
   for (const key of ['pressure', 'backflow'] as const) {
     if (type !== 'outlet' && boundary[key] !== undefined) refuse(key, 'is only for the type "outlet"');
   }
-  if (name !== undefined && all.slice(0, index).some((earlier) => earlier.name === name))
-    refuse('name', `an earlier boundary is called ${quoted(name)} too`);
   return problems;
+}
+
+/** Names become the keys of the result, where `__proto__` would not survive being stored. */
+function checkNames(
+  names: readonly (string | number | undefined)[],
+  fieldOf: (index: number) => string,
+): Problem[] {
+  const keys = names.map((name) => name?.toString());
+  return keys.flatMap((key, index) => {
+    if (key === undefined) return [];
+    const field = fieldOf(index);
+    if (key === '__proto__') return { field, message: 'cannot be "__proto__"' };
+    return keys.indexOf(key) < index ? { field, message: `an earlier one is called ${quoted(key)} too` } : [];
+  });
 }
 
 export function checkFlow(spec: FlowSpec): Problem[] {
@@ -198,6 +219,11 @@ export function checkFlow(spec: FlowSpec): Problem[] {
     ...checkMesh(mesh),
     ...('box' in mesh ? checkDimension(spec, mesh.box.min.length) : []),
     ...boundaries.flatMap(checkBoundary),
+    ...checkNames(
+      boundaries.map(({ name }) => name),
+      (index) => `spec.boundaries.${index}.name`,
+    ),
+    ...checkNames(spec.forces, (index) => `spec.forces.${index}`),
     ...checkFields('spec.initial', initial),
     ...(stepsOf(spec) > MOST_STEPS ? [tooLong] : []),
   ];

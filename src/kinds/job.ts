@@ -55,7 +55,7 @@ export const COMMON_FIELDS = {
       minimum: 1,
       maximum: 2 ** 31 - 1,
       description:
-        'Steps between checkpoints. When absent: with every saved file, and every 30 s, or more rarely where that would take over 5% of the time.',
+        'Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more rarely where that would take over 5% of the time.',
     }),
   ),
 };

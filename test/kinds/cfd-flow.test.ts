@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { boxMesh } from '../../src/fem/mesh/box.js';
 import { memoryOf, openInputs, parseJob } from '../../src/kinds/job.js';
+import { gmshFile } from '../fem/formats/plain-gmsh.js';
+import { meshOf, rowsOf } from '../fem/mesh/plain.js';
 import { onEachBackend } from '../support/devices.js';
 import { arraysOfVtu, box, cavity, runFlow } from '../support/flows.js';
 import { MemorySink, run, runStepByStep, runWithInterruptions } from '../support/jobs.js';
@@ -43,6 +45,8 @@ describe('the spec of cfd.flow', () => {
       },
       'spec.boundaries.1.name',
     ],
+    [{ forces: ['1', 1] }, 'spec.forces.1: an earlier one is called "1" too'],
+    [{ forces: ['__proto__'] }, 'spec.forces.0: cannot be'],
     [{ turbulence: { model: 'sst' } }, 'spec.turbulence: is not a known key'],
   ])('refuses %j', (change, message) => {
     expect(() => parseJob(job(small(change)))).toThrow(message);
@@ -146,6 +150,61 @@ await onEachBackend(
       ]);
     });
 
+    it('reports the volume that enters through each named inlet and outlet', async () => {
+      const boundaries = [
+        { ...inlet, name: 'in' },
+        { ...outlet, name: 'ahead' },
+        { group: 'ymax', where: 'x > 0.5', type: 'outlet', name: 'above' },
+      ];
+      const { result, sink } = await runFlow(device, small({ boundaries }));
+      const { ahead, above } = result.volumeFlow;
+      // The walls have the inlet's two end nodes.
+      expect(result.volumeFlow.in).toBeCloseTo(11 / 12, 12);
+      expect(ahead + above).toBeCloseTo(-11 / 12, 7);
+      expect(sink.series['volumeFlow.ahead'].values.at(-1)).toBe(ahead);
+    });
+
+    it('lets a flow die away', async () => {
+      const boundaries = [{ group: 'ymax', velocity: ['t < 0.25', 0] }];
+      const inHoney = { fluid: { viscosity: 10 }, probes: [[0.5, 0.8]] };
+      const stopped = await runFlow(device, small({ ...inHoney, boundaries, time: { step: 0.1, end: 50 } }));
+      expect(Math.hypot(...stopped.result.probes[0].velocity)).toBeLessThan(1e-11);
+      const stirred = await runFlow(
+        device,
+        small({ ...inHoney, boundaries: [], initial: { velocity: ['y', 0] } }),
+      );
+      expect(stirred.result.steps).toBeLessThan(30);
+    });
+
+    it('keeps a flow that pressure drives when a trickle joins it', async () => {
+      const ends = [{ name: 'in', group: 'xmin', pressure: 0.1 }, outlet];
+      const trickle = { group: 'ymin', where: 'x > 0.6', velocity: [0, 1e-8] };
+      const plain = await runFlow(device, small({ boundaries: ends }));
+      const dosed = await runFlow(device, small({ boundaries: [...ends, trickle] }));
+      expect(dosed.result.volumeFlow.in).toBeCloseTo(plain.result.volumeFlow.in, 6);
+    });
+
+    it('solves separate channels together, unless one has no outlet', async () => {
+      const { points, cells } = boxMesh(box([4, 4]).box);
+      const [nodes, triangles] = [rowsOf(points, 2), rowsOf(cells, 3)];
+      const twins = meshOf(
+        [...nodes, ...nodes.map(([x, y]) => [x, y + 2])],
+        [...triangles, ...triangles.map((corners) => corners.map((node) => node + nodes.length))],
+      );
+      const files = new Map([['a.msh', gmshFile(twins, { version: '4.1' })]]);
+      const openWhere = (where: string) => {
+        const boundaries = [
+          { where: 'x < 1e-9', velocity: [1, 0] },
+          { where, type: 'outlet' },
+        ];
+        const probes = [0.3, 2.3].map((y) => [0.4, y]);
+        return runFlow(device, small({ mesh: { file: 'a.msh' }, boundaries, probes }), { files });
+      };
+      const [lower, upper] = (await openWhere('x > 0.99')).result.probes;
+      expect(upper.pressure).toBeCloseTo(lower.pressure, 7);
+      await expect(openWhere('x > 0.99 and y < 1')).rejects.toThrow(/2 separate parts.*no outlet/);
+    });
+
     it('warns of a time in a steady run', async () => {
       const { sink } = await runFlow(device, small({ boundaries: pulsing }));
       expect(sink.messages).toEqual(['warning: a boundary depends on t, which is 0 in a steady run']);
@@ -155,6 +214,14 @@ await onEachBackend(
       [{ boundaries: [{ ...inlet, group: 'inlet' }] }, /spec.boundaries.0: .*"xmin".*"ymax"/],
       [{ boundaries: [{ where: 'x > 2', type: 'slip' }] }, /spec.boundaries.0: .*no facet/],
       [{ mesh: box([15_000, 15_000]) }, /450000000 cells is too large for the 32-bit indices/],
+      [
+        { boundaries: [{ ...inlet, where: '0.5 < y < 0.58' }, outlet] },
+        /spec.boundaries.0: has no node of its own/,
+      ],
+      [
+        { boundaries: [inlet, { ...outlet, where: '0.5 < y < 0.58' }] },
+        /spec.boundaries.1: has no node of its own/,
+      ],
       [{ probes: [[0.5, 1.5]] }, /spec.probes.0: .*outside the mesh/],
       [{ forces: ['lids'] }, /spec.forces.0: "lids" is no boundary \(the boundaries are called "lid"\)/],
       [{ boundaries: [inlet] }, /carry a net .* into the domain.*add a boundary of type "outlet"/],
@@ -188,7 +255,7 @@ await onEachBackend(
 
     it.each([
       cavity([100, 100], 1, { solver: { tolerance: 0.1 } }),
-      cavity([60, 60, 1], 1, { solver: { tolerance: 0.1 } }),
+      cavity([60, 60, 2], 1, { solver: { tolerance: 0.1 } }),
       // On a GPU this is large enough for the sliced layout.
       cavity(Array(3).fill(name === 'cuda' ? 40 : 20), 1, {
         time: { step: 1, end: 1 },

@@ -51,7 +51,7 @@ export class Boundary {
 
     // Where the given velocities feed nothing in, what leaves by an outlet is meant to come in by one.
     const feedsNothing = inlets.nodes.length === 0 || Math.abs(outflow.net) < LEAK.most * outflow.gross;
-    const dampedAreas = outlets.dampedAreas[feedsNothing ? 'free' : 'damped'];
+    const dampedAreas = outlets.dampedAreas[feedsNothing || outlets.drive ? 'free' : 'damped'];
     const leak = outlets.areAllShut ? outflow.net : 0;
     return { velocities, loads: outside.loads, dampedAreas, drivingSpeed, leak };
   }

@@ -25,6 +25,9 @@ export interface Facet {
   condition: Condition;
 }
 
+/** Some of the boundary. */
+export type Part = (facet: Facet) => boolean;
+
 export interface BoundaryNode {
   node: number;
   point: Vector;
@@ -66,11 +69,13 @@ export function isFixed({ condition }: BoundaryNode): boolean {
   return condition.type === 'wall' || condition.type === 'velocity';
 }
 
+/** A node that is not fixed obeys all its facets, as where it slips along an outlet's rim. */
+export function conditionsInForce(at: BoundaryNode): Condition[] {
+  return isFixed(at) ? [at.condition] : at.facets.map(({ condition }) => condition);
+}
+
 /** ∫ φ n dS over the facets around a node, or over some of them. */
-export function nodalArea(
-  { point, facets }: BoundaryNode,
-  counts: (facet: Facet) => boolean = () => true,
-): Vector {
+export function nodalArea({ point, facets }: BoundaryNode, counts: Part = () => true): Vector {
   const zero: Vector = point.map(() => 0);
   return facets.filter(counts).reduce((total, { area }) => plusMultiple(total, 1 / point.length, area), zero);
 }

@@ -11,7 +11,7 @@ import { constant, integers, type RealArray, reads, reals } from '../../compute/
 import { reduction } from '../../compute/reduce.js';
 import { Vec } from '../elements/vec.js';
 import { norm, plusMultiple, times, type Vector } from '../mesh/vectors.js';
-import { type BoundaryNode, type Facet, nodalArea } from './conditions.js';
+import { type BoundaryNode, type Facet, nodalArea, type Part } from './conditions.js';
 import type { PressureUnits } from './state.js';
 
 /** What a node adds to the force: pressureArea · p − share · R. */
@@ -20,7 +20,7 @@ interface Weights {
   pressureArea: Vector;
 }
 
-function shareOf({ facets, condition }: BoundaryNode, isInPart: (facet: Facet) => boolean): number {
+function shareOf({ facets, condition }: BoundaryNode, isInPart: Part): number {
   if (condition.type === 'outlet') return 0;
   const owners = facets.filter((facet) => facet.condition.type === condition.type);
   const size = (some: Facet[]) => some.reduce((total, { area }) => total + norm(area), 0);
@@ -30,7 +30,7 @@ function shareOf({ facets, condition }: BoundaryNode, isInPart: (facet: Facet) =
 function weightsOf(
   dimension: number,
   boundary: readonly BoundaryNode[],
-  isInPart: (facet: Facet) => boolean,
+  isInPart: Part,
 ): Map<number, Weights> {
   const weights = new Map<number, Weights>();
   function weightsAt(node: number): Weights {
@@ -85,7 +85,7 @@ export function forceOn(
   { device, dimension }: { device: Device; dimension: number },
   { density, reference }: PressureUnits,
   boundary: readonly BoundaryNode[],
-  isInPart: (facet: Facet) => boolean,
+  isInPart: Part,
 ): ForceGauge {
   const found = weightsOf(dimension, boundary, isInPart);
   const area = boundary.reduce<Vector>((total, at) => plusMultiple(nodalArea(at, isInPart), 1, total), []);

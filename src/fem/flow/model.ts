@@ -9,7 +9,7 @@ import type { Location } from '../mesh/locate.js';
 import type { Mesh } from '../mesh/mesh.js';
 import { Backflow } from './backflow.js';
 import { Boundary, type BoundaryValues } from './boundary.js';
-import { boundaryNodes, type Condition } from './conditions.js';
+import type { BoundaryNode, Part } from './conditions.js';
 import { type ForceGauge, forceOn } from './forces.js';
 import { freedomsOf } from './freedoms.js';
 import { type InitialFields, initialState } from './initial.js';
@@ -25,6 +25,7 @@ import {
   removeMeanPressure,
   type State,
 } from './state.js';
+import { type FlowMeter, flowThrough } from './volume-flow.js';
 
 export const GMRES_RESTART = 30;
 
@@ -33,13 +34,12 @@ export interface FlowProblem {
   density: number;
   /** Kinematic. */
   viscosity: number;
-  conditions: readonly Condition[];
-  /** For each facet, an index into `conditions`, or −1 for a wall. */
-  owners: Int32Array;
+  boundaryNodes: readonly BoundaryNode[];
   initial: InitialFields;
   probes: readonly Location[];
-  /** Whether a facet belongs to each part whose force is wanted. */
-  parts: readonly ((facet: number) => boolean)[];
+  /** The parts of the boundary whose force is wanted, and those whose volume flow is. */
+  gauged: readonly Part[];
+  metered: readonly Part[];
 }
 
 /** The equations of one step. */
@@ -53,6 +53,7 @@ export interface Equations extends Coefficients {
 export type Observation = {
   probes: { velocity: number[]; pressure: number }[];
   forces: number[][];
+  volumeFlows: number[];
 };
 
 export class FlowModel {
@@ -69,6 +70,7 @@ export class FlowModel {
   private readonly backflow: Backflow;
   private readonly sample;
   private readonly gauges: ForceGauge[];
+  private readonly meters: FlowMeter[];
 
   private constructor(
     readonly problem: FlowProblem,
@@ -86,13 +88,12 @@ export class FlowModel {
     this.loads = new NodalVectors(this.mesh, boundary.outlets.nodes);
     this.backflow = new Backflow(A, boundary.outlets.nodes);
     this.sample = probesAt(device, problem.probes, dimension + 1);
-    this.gauges = problem.parts.map((has) =>
-      forceOn(this.mesh, this.units, boundary.nodes, ({ index }) => has(index)),
-    );
+    this.gauges = problem.gauged.map((part) => forceOn(this.mesh, this.units, boundary.nodes, part));
+    this.meters = problem.metered.map((part) => flowThrough(this.mesh, boundary.nodes, part));
   }
 
   static async of(device: Device, problem: FlowProblem, warn: (message: string) => void): Promise<FlowModel> {
-    const nodes = boundaryNodes(problem.mesh, problem.owners, problem.conditions);
+    const nodes = problem.boundaryNodes;
     const boundary = new Boundary(nodes, problem.density, warn);
     const mesh = await uploadMesh(device, problem.mesh);
     const A = new FlowMatrix(mesh, freedomsOf(device, problem.mesh, nodes), await measuresOf(mesh));
@@ -147,11 +148,13 @@ export class FlowModel {
       if (equations && this.gauges.length > 0) this.assembleResidual(state, equations);
       const forces = [];
       for (const gauge of this.gauges) forces.push(await gauge(state, this.residual));
+      const volumeFlows = [];
+      for (const meter of this.meters) volumeFlows.push(await meter(state));
       const probes = (await this.sample(state)).map((values) => ({
         velocity: values.slice(0, -1),
         pressure: physicalPressure(values.at(-1) ?? NaN, this.units),
       }));
-      return { probes, forces };
+      return { probes, forces, volumeFlows };
     });
   }
 

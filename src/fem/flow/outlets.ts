@@ -26,6 +26,8 @@ export interface Outlets {
   nodes: number[];
   /** Then the pressure is known only up to a constant. */
   areAllShut: boolean;
+  /** Whether their pressures differ, or may come to. Then they drive a flow, and fluid is meant to enter by some. */
+  drive: boolean;
   /** In physical units, halfway between their extremes at the start. */
   referencePressure: number;
   /** ∫ φ n dS at each of the nodes, over the outlets that damp backflow, for each meaning of `auto`. */
@@ -77,7 +79,9 @@ export function outletsOn(boundary: readonly BoundaryNode[], density: number): O
   const areasWhere = (...settings: Outlet['backflow'][]) =>
     integrals(({ outlet }) => Number(settings.includes(outlet.backflow)));
   const formulas = shares.map(({ outlet }) => outlet.pressure);
+  const mayDrift = new Set(formulas).size > 1 && formulas.some(({ dependsOnTime }) => dependsOnTime);
   return {
+    drive: atStart.lowest < atStart.highest || mayDrift,
     nodes: open.map(({ node }) => node),
     areAllShut: open.every(isFixed),
     referencePressure,

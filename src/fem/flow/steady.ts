@@ -54,18 +54,21 @@ export function steadyStepper(model: FlowModel, { tolerance, maxIterations }: Ac
       const speed = Math.max(model.initialise(state), boundary.drivingSpeed);
       await settle(state);
       if (!problem.initial.velocity) await creep(speed);
-      return speed;
+      return { drivingSpeed: speed, velocity: 0 };
     },
 
-    async advance(step, drivingSpeed) {
+    async advance(step, soFar) {
+      const { drivingSpeed } = soFar;
       const damping = dampingFor(drivingSpeed);
       const equations = { viscosity: problem.viscosity, inertia: 0, damping, wind: state, boundary };
       const norms = await model.linearise(equations);
       checkBounded(norms, model, drivingSpeed, REMEDY);
 
+      const peaks = { drivingSpeed, velocity: Math.max(soFar.velocity, norms.velocity) };
       const residuals = relativeResiduals(norms);
-      const converged = residualNorm(norms) <= Math.max(tolerance * norms.velocity, noiseIn(norms, model));
-      const report = { ...(await model.observe(state)), residuals, converged, drivingSpeed };
+      const converged =
+        residualNorm(norms) <= Math.max(tolerance * norms.velocity, noiseIn(norms, peaks, model));
+      const report = { ...(await model.observe(state)), residuals, converged, peaks };
       if (converged) return { ...report, linearIterations: 0 };
       if (step === maxIterations) {
         const [momentum, continuity] = [

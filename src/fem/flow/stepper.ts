@@ -4,23 +4,25 @@ import type { FlowModel, Observation } from './model.js';
 import type { Norms } from './residual.js';
 import type { State } from './state.js';
 
+/** The largest so far: the speed of the initial and boundary values, and the norm of the velocity. */
+export type Peaks = { drivingSpeed: number; velocity: number };
+
 export type FlowStep = Observation & {
   /** Before the step's solve, relative to the velocity. */
   residuals: { momentum: number; continuity: number };
   linearIterations: number;
   /** Of a steady run. */
   converged: boolean;
-  /** The largest speed that the initial and boundary values have had so far. */
-  drivingSpeed: number;
+  peaks: Peaks;
 };
 
 export interface Stepper {
   /** The present state comes first. With the last step's report, they are all that the next step depends on. */
   arrays(): readonly [State, ...DeviceArray<'f64'>[]];
-  /** Sets the initial state, and gives its largest speed. */
-  start(): Promise<number>;
+  /** Sets the initial state. */
+  start(): Promise<Peaks>;
   /** If it throws, the run is still where the step before left it. */
-  advance(step: number, drivingSpeed: number): Promise<FlowStep>;
+  advance(step: number, soFar: Peaks): Promise<FlowStep>;
 }
 
 export interface Accuracy {
@@ -33,9 +35,9 @@ const RUNAWAY = 1e4;
 
 export const residualNorm = ({ momentum, continuity }: Norms) => Math.hypot(momentum, continuity);
 
-/** What rounding alone may leave of the residual. */
-export function noiseIn(norms: Norms, model: FlowModel): number {
-  return model.roundoff * Math.hypot(norms.velocity, norms.pressure);
+/** What rounding alone may leave of the residual. A flow that dies away is at rest once it is that far below its peak. */
+export function noiseIn(norms: Norms, peaks: Peaks, model: FlowModel): number {
+  return model.roundoff * Math.hypot(peaks.velocity, norms.pressure);
 }
 
 /** A fluid at rest has no speed to compare with, and then they are relative to themselves. */

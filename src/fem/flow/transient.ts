@@ -63,15 +63,31 @@ export function transientStepper(
   const subscales = new Levels(() => device.array('f64', mesh.dimension * mesh.cellCount));
   const [wind, pastState] = [model.newState(), model.newState()];
 
+  /** From the wind to the next state. `noise` is the share of the residual that is only rounding. Gives the iterations. */
+  async function findChange(noise: number): Promise<number> {
+    if (!(noise < 1)) {
+      states.next.clear();
+      return 0;
+    }
+    const goal = { tolerance: Math.max(tolerance, noise), maxIterations };
+    const { stop, residual, iterations } = await model.correct(states.next, goal);
+    if (stop === 'converged') return iterations;
+    const patience = stop === 'iteration limit' ? 'raise solver.maxIterations, or ' : '';
+    throw new Error(
+      `the solve for velocity and pressure did not converge: the residual is ${residual.toExponential(1)} after ` +
+        `${iterations} iterations, where ${tolerance.toExponential()} was asked: ${patience}${REMEDY}`,
+    );
+  }
+
   return {
     arrays: () => [states.present, states.previous, subscales.present, subscales.previous],
 
-    start: () => Promise.resolve(model.initialise(states.present)),
+    start: () => Promise.resolve({ drivingSpeed: model.initialise(states.present), velocity: 0 }),
 
-    async advance(step, speedSoFar) {
+    async advance(step, soFar) {
       const scheme = step === 1 ? EULER : BDF2;
       const boundary = await device.phase('update', () =>
-        model.boundary.at(clock.timeAfter(step), speedSoFar),
+        model.boundary.at(clock.timeAfter(step), soFar.drivingSpeed),
       );
       const { drivingSpeed } = boundary;
       const past = { state: pastState, subscale: subscales.next };
@@ -87,17 +103,8 @@ export function transientStepper(
       const norms = await model.linearise(equations);
       checkBounded(norms, model, drivingSpeed, REMEDY);
 
-      const attainable = noiseIn(norms, model) / residualNorm(norms) || 0;
-      const solve = await model.correct(states.next, {
-        tolerance: Math.max(tolerance, attainable),
-        maxIterations,
-      });
-      if (solve.stop !== 'converged') {
-        throw new Error(
-          `the solve for velocity and pressure did not converge: the residual is ${solve.residual.toExponential(1)} after ` +
-            `${solve.iterations} iterations, where ${tolerance.toExponential()} was asked: ${REMEDY}`,
-        );
-      }
+      const peaks = { drivingSpeed, velocity: Math.max(soFar.velocity, norms.velocity) };
+      const linearIterations = await findChange(noiseIn(norms, peaks, model) / residualNorm(norms));
 
       const state = states.next;
       axpby(1, wind, 1, state);
@@ -110,13 +117,7 @@ export function transientStepper(
       states.moveOn();
       subscales.moveOn();
       const residuals = relativeResiduals(norms);
-      return {
-        ...observation,
-        residuals,
-        linearIterations: solve.iterations,
-        converged: false,
-        drivingSpeed,
-      };
+      return { ...observation, residuals, linearIterations, converged: false, peaks };
     },
   };
 }

@@ -1,8 +1,8 @@
 /** Where parts of a mesh touch or overlap without sharing nodes, each has a boundary of its own, which is seldom meant. */
 import { describePoint } from './describe.js';
-import { DisjointSets } from './disjoint-sets.js';
 import { boundsOf, type Mesh, nodeCount, pointAt } from './mesh.js';
-import { distinct, indicesWhere } from './sorting.js';
+import { piecesOf } from './pieces.js';
+import { distinct } from './sorting.js';
 import { distance } from './vectors.js';
 
 /** As a share of the mesh's size. */
@@ -31,13 +31,7 @@ function doubledNodes(mesh: Mesh): string | undefined {
 }
 
 function separateParts(mesh: Mesh): string | undefined {
-  const { dimension, cells } = mesh;
-  const parts = new DisjointSets(nodeCount(mesh));
-  for (let first = 0; first < cells.length; first += dimension + 1) {
-    for (let corner = 1; corner <= dimension; corner++)
-      parts.merge(cells[first] ?? 0, cells[first + corner] ?? 0);
-  }
-  const lowest = indicesWhere(nodeCount(mesh), (node) => parts.lowestWith(node) === node);
+  const lowest = piecesOf(mesh).all;
   if (lowest.length < 2) return undefined;
   const places = Array.from(lowest.subarray(0, 2), (node) => describePoint(pointAt(mesh, node)));
   return (

@@ -1,0 +1,40 @@
+/** The volume that enters through a part of the boundary in unit time, −∫ u·n dS. Over the whole boundary it is zero. */
+import type { Device } from '../../compute/device.js';
+import { integers, reads, reals } from '../../compute/kernel.js';
+import { reduction } from '../../compute/reduce.js';
+import { Vec } from '../elements/vec.js';
+import { type BoundaryNode, nodalArea, type Part } from './conditions.js';
+import { dimensionParameter, type State, velocityAt } from './state.js';
+
+const inflow = reduction({
+  name: 'volumeFlow',
+  terms: 1,
+  parameters: {
+    state: reads(reals()),
+    nodes: reads(integers()),
+    areas: reads(reals()),
+    dimension: dimensionParameter,
+  },
+  cost: ({ dimension }) => ({ flops: 2 * dimension, bytes: 4 + 16 * dimension }),
+  body(item, { state, nodes, areas, dimension }) {
+    const area = Vec.load(areas, item.mul(dimension), dimension);
+    return [velocityAt(state, nodes.at(item), dimension).dot(area).neg()];
+  },
+});
+
+export type FlowMeter = (state: State) => Promise<number>;
+
+export function flowThrough(
+  { device, dimension }: { device: Device; dimension: number },
+  boundary: readonly BoundaryNode[],
+  isInPart: Part,
+): FlowMeter {
+  const touching = boundary.filter(({ facets }) => facets.some(isInPart));
+  const nodes = device.array('u32', touching.length).write(touching.map(({ node }) => node));
+  const areas = device.array('f64', dimension * nodes.length);
+  areas.write(touching.flatMap((at) => nodalArea(at, isInPart)));
+  return async (state) => {
+    const [volume = NaN] = await inflow.total(device, nodes.length, { state, nodes, areas, dimension });
+    return volume;
+  };
+}
