@@ -57,11 +57,14 @@ export function noteIteration(progress: ArrayView<Real>, residual2: Real): void 
 /** How many iterations to queue before the next look, from the number done and the number that seem to be left. */
 export type Pace = (done: number, predicted: number | undefined) => number;
 
-/** One iteration too many costs more than another look, and far more if it applies a preconditioner. */
+/**
+ * One iteration too many costs more than another look, and far more if it applies a preconditioner. A prediction from
+ * a few iterations is wild, so a batch at most doubles their number. On `cpu` a look costs nothing.
+ */
 export function paceFor(device: Device, isPreconditioned: boolean): Pace {
-  if (!isPreconditioned) return (_, predicted) => (predicted === undefined ? 4 : 0.7 * predicted);
   if (device.info.backend === 'cpu') return () => 1;
-  return (done, predicted = Infinity) => Math.min(0.5 * predicted, done, 8);
+  const [first, most] = isPreconditioned ? [1, 8] : [4, LARGEST_BATCH];
+  return (done, predicted = Infinity) => Math.min(0.5 * predicted, Math.max(first, done), most);
 }
 
 export class Progress {
