@@ -6,6 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { ErgodicClient } from '../../src/client/client.js';
 import { isRunningHere } from '../../src/io/process-identity.js';
+import { packagePath } from '../../src/platform/package-root.js';
 import { damaged, measuring, quenchedJob, savedConfiguration, until, workspace } from '../support/command.js';
 import { descendantsOf } from '../support/processes.js';
 
@@ -63,6 +64,17 @@ test('submit --wait gives what run gives, and Ctrl-C leaves no process of up beh
   ]);
   expect(stored.json()).toMatchObject({ state: 'completed', result: { lattice: [4, 4, 4, 4] } });
   expect(unstored).toMatchObject({ status: 2, stderr: expect.stringContaining('no stored file') });
+
+  const flow = await ergodic([
+    'submit',
+    packagePath('examples/cylinder.yaml'),
+    '--wait',
+    '--json',
+    '--out',
+    'flow',
+  ]);
+  expect(Math.abs((500 * flow.json().result.forces.cylinder[0]) / 5.5795 - 1)).toBeLessThan(0.005);
+  expect(readdirSync(at('flow'))).toEqual(expect.arrayContaining(['flow.pvd', 'flow.vtu']));
 
   const second = await ergodic(up());
   expect(second.status).toBe(2);
