@@ -1,5 +1,5 @@
 # A cylinder that sheds vortices at Re 100: Schäfer and Turek's case 2D-2. Open flow.pvd in ParaView to watch them.
-# The drag and lift coefficients, which peak at 3.227 and 0.987, are 20 times the force.
+# The drag and lift coefficients are 20 times the force. Their published peaks are 3.227 and 0.987.
 kind: cfd.flow
 name: vortex street at Re 100
 tags: [example]
