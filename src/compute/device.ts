@@ -38,6 +38,8 @@ export class Device {
   readonly info: DeviceInfo;
   readonly target: Target;
   readonly timings = new Timings();
+  /** Counts the waits that have ended, so that a watchdog can tell a long step from a hung kernel. */
+  waits = 0;
   protected readonly mostElements: number = MOST_ELEMENTS;
   private readonly variants = new WeakMap<object, Map<string, Variant>>();
   private readonly scopes = [new Set<Resource>()];
@@ -163,6 +165,7 @@ export class Device {
   async waitFor(completion: () => Promise<void>): Promise<void> {
     if (this.recorded) throw new Error('only launches can be recorded');
     await completion();
+    this.waits++;
     this.busy = false;
     if (performance.now() - this.lastTurn > TURN_INTERVAL_MS) {
       await nextTurn();
