@@ -10,7 +10,10 @@ export default defineConfig({
     // Loading the modules anew for each file would take a minute in all.
     isolate: false,
     restoreMocks: true,
-    // Workers that each spread their kernels over the same cores mostly wait for one another.
-    env: { ERGODIC_THREADS: '1' },
+    env: {
+      // Workers that each spread their kernels over the same cores mostly wait for one another.
+      ERGODIC_THREADS: '1',
+      ERGODIC_LOG_LEVEL: 'warn',
+    },
   },
 });

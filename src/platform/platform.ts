@@ -1,14 +1,14 @@
 /** What every use case stands on: the store, the queue and the settings. */
 import { InputError } from '../io/input-error.js';
-import { messageOf } from '../io/message-of.js';
+import { createLog, type Log, troubleLog } from './log.js';
 import { openBullQueues } from './queue/bull-queues.js';
 import type { Queues } from './queue/queues.js';
+import { keepPasswordSecret } from './secrets.js';
 import { migrate } from './store/migrate.js';
 import { openStore, type Store } from './store/store.js';
 
 const DEFAULT_LEASE_SECONDS = 10;
 const DEFAULT_TIME_SLICE_SECONDS = 60;
-const REPEAT_TROUBLE_AFTER_MS = 60_000;
 
 export interface PlatformOptions {
   databaseUrl: string;
@@ -18,31 +18,35 @@ export interface PlatformOptions {
   leaseSeconds?: number | undefined;
   /** How long a job runs before it gives way to another token's. By default, ERGODIC_TIME_SLICE_SECONDS or 60. */
   timeSliceSeconds?: number | undefined;
+  /** By default, standard error, as ERGODIC_LOG_LEVEL and ERGODIC_LOG_FORMAT say. */
+  log?: Log | undefined;
 }
 
 export interface Platform extends Store {
   queues: Queues;
   leaseMs: number;
   timeSliceMs: number;
-  /** Tells the operator of a failure that the service will outlive. */
+  log: Log;
+  /** Logs a failure that the service will outlive, as a warning. */
   trouble: (error: unknown) => void;
 }
 
 export async function openPlatform(options: PlatformOptions): Promise<Platform> {
-  const { databaseUrl, redisUrl } = options;
+  const { databaseUrl, redisUrl, log = createLog() } = options;
+  for (const url of [databaseUrl, redisUrl]) keepPasswordSecret(url);
   const {
     leaseSeconds = secondsFromEnvironment('ERGODIC_LEASE_SECONDS', DEFAULT_LEASE_SECONDS),
     timeSliceSeconds = secondsFromEnvironment('ERGODIC_TIME_SLICE_SECONDS', DEFAULT_TIME_SLICE_SECONDS),
   } = options;
   const leaseMs = Math.round(1000 * leaseSeconds);
-  const trouble = troubleLog();
+  const trouble = troubleLog(log);
   const store = openStore(databaseUrl);
   try {
     await migrate(store.pool);
     const { id: installation } = await store.db.installation.findFirstOrThrow();
     const queues = await openBullQueues({ databaseUrl, redisUrl, installation, leaseMs, trouble });
     const close = () => queues.close().finally(() => store.close());
-    return { ...store, queues, leaseMs, timeSliceMs: 1000 * timeSliceSeconds, trouble, close };
+    return { ...store, queues, leaseMs, timeSliceMs: 1000 * timeSliceSeconds, log, trouble, close };
   } catch (error) {
     await store.close();
     throw error;
@@ -55,16 +59,4 @@ function secondsFromEnvironment(name: string, byDefault: number): number {
   const seconds = Number(setting);
   if (seconds >= 0.1 && seconds <= 86_400) return seconds;
   throw new InputError(`${name} must be a number from 0.1 to 86400`);
-}
-
-/** An outage fails every routine in every round, so each message is written once a minute at most. */
-function troubleLog(): (error: unknown) => void {
-  const recent = new Set<string>();
-  return (error) => {
-    const message = messageOf(error).replace(/\p{Cc}+/gu, ' ');
-    if (recent.has(message)) return;
-    recent.add(message);
-    setTimeout(() => recent.delete(message), REPEAT_TROUBLE_AFTER_MS).unref();
-    process.stderr.write(`${new Date().toISOString()} warning: ${message}\n`);
-  };
 }
