@@ -7,13 +7,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FolderInUse, type FolderLock, lockFolder } from '../../io/folder-lock.js';
 import { findProgram, isRoot, runProgram } from './programs.js';
 
-/** One piece of software, by its name in each package manager. */
+/** One piece of software, by its name in each package manager that has it. */
 export interface Software {
   title: string;
   conda: string;
-  apt: string;
-  dnf: string;
-  brew: string;
+  apt?: string;
+  dnf?: string;
+  brew?: string;
 }
 
 interface Installer {
@@ -61,8 +61,8 @@ function condaInstaller(software: Software): Installer | undefined {
   };
 }
 
-function aptInstaller(software: Software): Installer | undefined {
-  if (!isRoot() || !findProgram('apt-get')) return undefined;
+function aptInstaller({ apt: name }: Software): Installer | undefined {
+  if (!name || !isRoot() || !findProgram('apt-get')) return undefined;
   const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
   const apt = (...args: string[]) =>
     runProgram('apt-get', ['-o', 'DPkg::Lock::Timeout=120', ...args], { env });
@@ -71,14 +71,14 @@ function aptInstaller(software: Software): Installer | undefined {
     async run() {
       // One unreachable source fails the update, yet the package may well be had from the others.
       await apt('update').catch(() => undefined);
-      await apt('install', '--yes', '--no-install-recommends', software.apt);
+      await apt('install', '--yes', '--no-install-recommends', name);
     },
   };
 }
 
-function brewInstaller(software: Software): Installer | undefined {
-  if (isRoot() || !findProgram('brew')) return undefined;
-  return { how: 'with Homebrew', run: () => runProgram('brew', ['install', software.brew]) };
+function brewInstaller({ brew: name }: Software): Installer | undefined {
+  if (!name || isRoot() || !findProgram('brew')) return undefined;
+  return { how: 'with Homebrew', run: () => runProgram('brew', ['install', name]) };
 }
 
 function installersFor(software: Software): Installer[] {
@@ -93,9 +93,9 @@ export function canInstall(software: Software): boolean {
 /** The one command that a person would type. */
 export function installCommand(software: Software): string {
   const sudo = isRoot() ? '' : 'sudo ';
-  if (process.platform === 'darwin') return `brew install ${software.brew}`;
-  if (findProgram('apt-get')) return `${sudo}apt-get install ${software.apt}`;
-  if (findProgram('dnf')) return `${sudo}dnf install ${software.dnf}`;
+  if (software.brew && process.platform === 'darwin') return `brew install ${software.brew}`;
+  if (software.apt && findProgram('apt-get')) return `${sudo}apt-get install ${software.apt}`;
+  if (software.dnf && findProgram('dnf')) return `${sudo}dnf install ${software.dnf}`;
   return `conda install --channel conda-forge ${software.conda}`;
 }
 

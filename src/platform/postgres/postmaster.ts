@@ -66,8 +66,11 @@ function argumentsFor(cluster: Cluster, port: number): string[] {
     // No Unix socket: its path may not pass about 100 bytes. The password keeps other local users out.
     listen_addresses: '127.0.0.1',
     unix_socket_directories: '',
-    max_connections: 200,
+    max_connections: 300,
     max_wal_size: '2GB',
+    // These two speed up the writing of large files.
+    wal_buffers: '64MB',
+    wal_init_zero: 'off',
     jit: 'off',
     log_checkpoints: 'off',
     fsync: cluster.disposable ? 'off' : 'on',
