@@ -2,6 +2,7 @@ import { InputError } from '../src/io/input-error.js';
 import { openPlatform, type Platform, type PlatformOptions } from '../src/platform/platform.js';
 import { startReconciler } from '../src/platform/reconciler.js';
 import { connectedClasses } from '../src/platform/runners.js';
+import { keepSecret } from '../src/platform/secrets.js';
 import { installAdminToken } from '../src/platform/tokens.js';
 import { buildApp } from './app.js';
 
@@ -41,6 +42,7 @@ function badAddress(error: unknown, host: string, port: number): InputError {
 }
 
 async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken }: ApiOptions): Promise<Api> {
+  keepSecret(adminToken);
   await installAdminToken(platform, adminToken);
   const app = await buildApp(platform);
   const url = await app.listen({ host, port }).catch((error: unknown) => {
