@@ -59,3 +59,33 @@ export function assignment(text: string): [name: string, value: string] {
   if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
   return [text.slice(0, equals), text.slice(equals + 1)];
 }
+
+const UNIT_SECONDS = { d: 86_400, h: 3600, m: 60, s: 1 };
+const NUMBER = String.raw`\d+(?:\.\d+)?`;
+
+/** As people write a duration, then as Slurm does with days, and without. */
+const DURATION_FORMS = [
+  new RegExp(
+    `^(?:(?<d>${NUMBER})d(?:ays?)?)?(?:(?<h>${NUMBER})h(?:ours?|rs?)?)?` +
+      `(?:(?<m>${NUMBER})m(?:in(?:ute)?s?)?)?(?:(?<s>${NUMBER})s(?:ec(?:ond)?s?)?)?$`,
+  ),
+  /^(?<d>\d+)-(?<h>\d+)(?::(?<m>\d+)(?::(?<s>\d+))?)?$/,
+  /^(?:(?<h>\d+):)?(?<m>\d+):(?<s>\d+)$/,
+  new RegExp(`^(?<s>${NUMBER})$`),
+];
+
+/** In seconds. */
+export function timeSpan(text: string): number {
+  const compact = text
+    .trim()
+    .toLowerCase()
+    .replace(/\s+(?=[a-z])|(?<=[a-z])\s+/g, '');
+  if (compact === 'unlimited' || compact === 'infinite') return Infinity;
+  const parts = DURATION_FORMS.map((form) => form.exec(compact)?.groups).find(Boolean) ?? {};
+  let seconds = 0;
+  for (const [unit, length] of Object.entries(UNIT_SECONDS)) seconds += length * Number(parts[unit] ?? 0);
+  if (seconds > 0) return seconds;
+  throw new InvalidArgumentError(
+    'Give a time above 0, such as 90s, 15m, 1h30m or 2d, or as Slurm does: MM:SS, HH:MM:SS or D-HH:MM:SS.',
+  );
+}

@@ -1,25 +1,35 @@
+import { once } from 'node:events';
 import type { Command } from 'commander';
 import { describeMemory } from '../src/compute/description.js';
-import { connectionsFromEnvironment, runUntilStopped } from './daemon.js';
-import { type DeviceChoice, deviceOption, wholeNumber } from './options.js';
-import { print, say } from './output/terminal.js';
+import { connectionsFromEnvironment } from './daemon.js';
+import { type DeviceChoice, deviceOption, timeSpan, wholeNumber } from './options.js';
+import { print } from './output/terminal.js';
+import { stopSignal } from './signals.js';
 
 interface RunnerFlags {
   device: DeviceChoice;
   slots?: number;
+  walltime?: number;
+  idleExit?: number;
 }
 
-function sayWithTime(message: string): void {
-  say(`${new Date().toISOString()} ${message}`);
-}
-
-async function run({ device, slots }: RunnerFlags) {
+async function run({ walltime = Infinity, idleExit, ...slotting }: RunnerFlags): Promise<void> {
+  const signal = stopSignal();
   const connections = connectionsFromEnvironment();
   const { startRunner } = await import('../runners/runner.js');
-  const runner = await startRunner({ ...connections, device, slots, say: sayWithTime });
+  const limits = { walltimeSeconds: walltime - process.uptime(), idleExitSeconds: idleExit };
+  const runner = await startRunner({ ...connections, ...slotting, ...limits, signal }).catch(
+    (error: unknown) => {
+      // Ctrl-C also reaches a child that is still starting, and ends it.
+      if (!signal.aborted) throw error;
+    },
+  );
+  if (!runner) return;
   const devices = runner.devices.map((one) => `  ${one.name} (${one.backend}), ${describeMemory(one)}`);
   print(['The runner is taking jobs on', ...devices].join('\n'));
-  return runner;
+  const reasons = [signal, runner.ending];
+  if (!reasons.some(({ aborted }) => aborted)) await Promise.race(reasons.map((one) => once(one, 'abort')));
+  await runner.close();
 }
 
 export function registerRunner(program: Command): void {
@@ -28,5 +38,11 @@ export function registerRunner(program: Command): void {
     .description('run a runner alone, with DATABASE_URL and optionally REDIS_URL')
     .addOption(deviceOption())
     .option('--slots <n>', 'how many jobs run at once (default: one for each GPU)', wholeNumber(1, 1024))
-    .action((flags: RunnerFlags) => runUntilStopped(() => run(flags)));
+    .option(
+      '--walltime <time>',
+      'hand the jobs back and be gone within this time, such as 3600 (seconds), 90m or 1-12:00:00',
+      timeSpan,
+    )
+    .option('--idle-exit <time>', 'exit after this long without a job, such as 300 (seconds) or 5m', timeSpan)
+    .action(run);
 }

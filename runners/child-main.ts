@@ -27,7 +27,7 @@ async function obey(order: Exclude<Order, { type: 'stop' | 'yield' }>): Promise<
     case 'open': {
       opened = { store: openStore(order.databaseUrl), device: await openDevice(order.device, order.index) };
       // The first query loads Prisma's compiler, which the first job should not have to wait for.
-      await opened.store.db.installation.count();
+      void opened.store.db.installation.count().catch(() => undefined);
       return opened.device.info;
     }
     case 'measure':

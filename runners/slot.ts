@@ -5,10 +5,12 @@ import { type Attempt, renewLease } from '../src/platform/jobs/attempts.js';
 import { describeEnd, endAttempt, type Ending } from '../src/platform/jobs/endings.js';
 import { followStart, followUp } from '../src/platform/jobs/follow-up.js';
 import { claimNext } from '../src/platform/jobs/scheduling.js';
+import type { Log } from '../src/platform/log.js';
 import type { Platform } from '../src/platform/platform.js';
 import type { Dispatch } from '../src/platform/queue/queues.js';
 import { classOf } from '../src/platform/queue/resource-class.js';
 import { every, pause } from '../src/platform/timing.js';
+import type { Allocation } from './allocation.js';
 import type { Child } from './child.js';
 import type { OpenChild, SlotPlan } from './slot-plan.js';
 
@@ -21,7 +23,8 @@ export interface SlotContext {
   runnerId: string;
   /** Aborts when the runner is closing. */
   closing: AbortSignal;
-  say: (message: string) => void;
+  allocation: Allocation;
+  log: Log;
 }
 
 /** Resolves once the runner is closing, the slot's job is handed back, and its child is gone. */
@@ -63,17 +66,24 @@ async function take(
   { child, device }: OpenChild,
   dispatch: Dispatch,
 ): Promise<void> {
-  const { platform, runnerId, closing, say } = context;
+  const { platform, runnerId, closing, allocation } = context;
   // The reconciler offers a dropped dispatch again.
   if (closing.aborted || !child.isAlive) return;
   const attempt = await claimNext(platform, dispatch, { runnerId, device, share, limits });
   if (!attempt) return;
 
-  say(`job ${attempt.jobId}: attempt ${attempt.number} started on ${device.name}`);
-  const [ending] = await Promise.all([supervise(context, child, attempt), followStart(platform, attempt)]);
-  if (ending.outcome === 'crashed') say(`job ${attempt.jobId}: crashed: ${ending.cause}`);
+  const log = context.log.child({ job: attempt.jobId, attempt: attempt.number });
+  log.info({ device: device.name }, 'job started');
+  const [ending] = await Promise.all([
+    allocation.during(attempt, () => supervise(context, child, attempt)),
+    followStart(platform, attempt),
+  ]);
+  if (ending.outcome === 'crashed') log.warn({ cause: ending.cause }, 'job crashed');
   const job = await endAttempt(platform, attempt, ending);
-  say(`job ${attempt.jobId}: ${job ? describeEnd(job, ending) : 'lost, because its lease had run out'}`);
+  log.info(
+    { outcome: ending.outcome },
+    `job ${job ? describeEnd(job, ending) : 'lost, because its lease had run out'}`,
+  );
   if (job) await followUp(platform, job);
 
   // A device error can outlast its job, as CUDA's do, so the next job gets a fresh process.

@@ -72,7 +72,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
     (withdraw) => cleanUps.push(withdraw),
     (error: unknown) => say(`warning: submit will need ERGODIC_URL and ERGODIC_TOKEN: ${messageOf(error)}`),
   );
-  const runner = await startRunner({ ...connections, device, slots, say });
+  const runner = await startRunner({ ...connections, device, slots, signal });
   cleanUps.push(() => runner.close());
 
   const facts = [
