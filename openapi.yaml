@@ -3432,6 +3432,7 @@ components:
         - kind
         - name
         - tags
+        - owner
         - state
         - progress
         - result
@@ -3461,6 +3462,9 @@ components:
           type: array
           items:
             type: string
+        owner:
+          type: string
+          description: The name of the token that submitted it.
         state:
           enum:
             - queued
@@ -4919,6 +4923,66 @@ components:
         id:
           type: string
       title: Identity
+    IssuedToken:
+      type: object
+      required:
+        - id
+        - name
+        - role
+        - createdAt
+        - revokedAt
+        - token
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        role:
+          enum:
+            - read
+            - submit
+            - administer
+          description: To `read` everything; also to `submit`, and change what it owns; or to `administer` all.
+        createdAt:
+          type: string
+          format: date-time
+        revokedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+        token:
+          type: string
+          description: The secret. It is not stored, and never shown again.
+      title: IssuedToken
+    Token:
+      type: object
+      required:
+        - id
+        - name
+        - role
+        - createdAt
+        - revokedAt
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        role:
+          enum:
+            - read
+            - submit
+            - administer
+          description: To `read` everything; also to `submit`, and change what it owns; or to `administer` all.
+        createdAt:
+          type: string
+          format: date-time
+        revokedAt:
+          anyOf:
+            - type: string
+              format: date-time
+            - type: "null"
+      title: Token
 paths:
   /health:
     get:
@@ -4996,6 +5060,7 @@ paths:
       summary: Submit a job
       tags:
         - jobs
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -5119,6 +5184,7 @@ paths:
       summary: List jobs, newest first
       tags:
         - jobs
+      description: Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -5155,6 +5221,13 @@ paths:
           name: name
           required: false
           description: The whole name.
+        - schema:
+            type: string
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          in: query
+          name: owner
+          required: false
+          description: A token's name.
         - schema:
             type: string
             pattern: ^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
@@ -5215,6 +5288,7 @@ paths:
       summary: Show a job
       tags:
         - jobs
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -5241,6 +5315,7 @@ paths:
       tags:
         - jobs
       description: Refused with 409 while the job runs, while another waits for it, or if it is part of a campaign.
+        Needs the job's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -5268,6 +5343,7 @@ paths:
       summary: Cancel a queued, running or paused job
       tags:
         - jobs
+      description: Needs the job's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -5294,6 +5370,7 @@ paths:
       summary: Checkpoint a job, and take it out of the queue
       tags:
         - jobs
+      description: Needs the job's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -5320,6 +5397,7 @@ paths:
       summary: Queue a paused job again
       tags:
         - jobs
+      description: Needs the job's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -5346,6 +5424,7 @@ paths:
       summary: Queue a failed or cancelled job again, from its checkpoint
       tags:
         - jobs
+      description: Needs the job's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -5372,6 +5451,7 @@ paths:
       summary: Make a chain longer, before or after it has completed
       tags:
         - jobs
+      description: Needs the job's owner, or an administrator.
       requestBody:
         required: true
         content:
@@ -5412,6 +5492,7 @@ paths:
       summary: List a job's observables, with their averages
       tags:
         - results
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -5497,7 +5578,7 @@ paths:
       tags:
         - results
       description: In place of a name, a chain takes a formula over means, such as `susceptibility(polyakovAbs)`.
-        That has an estimate and no values.
+        That has an estimate and no values. Needs the role `read`.
       parameters:
         - schema:
             type: integer
@@ -5610,6 +5691,7 @@ paths:
       summary: Show where a job's time went
       tags:
         - results
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -5679,6 +5761,7 @@ paths:
       summary: List a job's log, oldest line first
       tags:
         - results
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: integer
@@ -5747,6 +5830,7 @@ paths:
       summary: List the files that a job has written
       tags:
         - results
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: integer
@@ -5822,6 +5906,7 @@ paths:
       summary: Download one of a job's files by its name
       tags:
         - results
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -5857,6 +5942,7 @@ paths:
       summary: Follow a job, from its first step to its end
       tags:
         - jobs
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -5889,6 +5975,7 @@ paths:
       summary: Submit a campaign, or see what it would run
       tags:
         - campaigns
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -5934,6 +6021,7 @@ paths:
       summary: List campaigns, newest first
       tags:
         - campaigns
+      description: Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -5970,6 +6058,13 @@ paths:
           name: name
           required: false
           description: The whole name.
+        - schema:
+            type: string
+            pattern: ^[^\p{Cc}\p{Cs}]*$
+          in: query
+          name: owner
+          required: false
+          description: A token's name.
         - schema:
             type: integer
             minimum: 1
@@ -6016,6 +6111,7 @@ paths:
       summary: Show a campaign
       tags:
         - campaigns
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -6041,6 +6137,7 @@ paths:
       summary: Delete a campaign, with its jobs and all that they stored
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -6068,7 +6165,7 @@ paths:
       summary: A campaign's results, one item for each point
       tags:
         - campaigns
-      description: "Only JSON is paged: the other formats hold every point."
+      description: "Only JSON is paged: the other formats hold every point. Needs the role `read`."
       parameters:
         - schema:
             type: string
@@ -6166,6 +6263,7 @@ paths:
       summary: Cancel every job of a campaign that has not ended
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -6192,6 +6290,7 @@ paths:
       summary: Checkpoint a campaign's jobs, and take them out of the queue
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -6218,6 +6317,7 @@ paths:
       summary: Queue the jobs of a paused campaign again
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -6244,6 +6344,7 @@ paths:
       summary: Queue a campaign's failed and cancelled jobs again
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       parameters:
         - schema:
             type: string
@@ -6270,6 +6371,7 @@ paths:
       summary: Add points or replicas
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       requestBody:
         required: true
         content:
@@ -6324,6 +6426,7 @@ paths:
       summary: Change a campaign's goal, budget or cap, or make every chain longer
       tags:
         - campaigns
+      description: Needs the campaign's owner, or an administrator.
       requestBody:
         required: true
         content:
@@ -6396,6 +6499,7 @@ paths:
       summary: List ensembles, newest first
       tags:
         - ensembles
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -6541,6 +6645,7 @@ paths:
       summary: Import configurations, given their physics
       tags:
         - ensembles
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -6627,6 +6732,7 @@ paths:
       summary: Show an ensemble, with the average of each observable
       tags:
         - ensembles
+      description: Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -6661,6 +6767,7 @@ paths:
       summary: List an ensemble's chains
       tags:
         - ensembles
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: integer
@@ -6714,6 +6821,7 @@ paths:
       summary: List an ensemble's configurations, with their lineage
       tags:
         - ensembles
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -6773,6 +6881,7 @@ paths:
       summary: Import configurations into an ensemble
       tags:
         - ensembles
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -6858,6 +6967,7 @@ paths:
       summary: Download a configuration, or a range of it
       tags:
         - ensembles
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -6894,6 +7004,7 @@ paths:
       summary: Show an observable or a formula over all chains of an ensemble
       tags:
         - ensembles
+      description: Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -6948,6 +7059,7 @@ paths:
       summary: Start new chains from a configuration
       tags:
         - ensembles
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -7031,6 +7143,7 @@ paths:
       summary: Start new chains from one of a job's configurations
       tags:
         - ensembles
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -7114,6 +7227,7 @@ paths:
       tags:
         - analyses
       description: It reads checkpointed samples, and stores nothing. Formats other than JSON hold the rows alone.
+        Needs the role `read`.
       requestBody:
         required: true
         content:
@@ -7166,7 +7280,7 @@ paths:
       summary: Export all that a job has measured
       tags:
         - exports
-      description: One row for each value, streamed. A failure on the way resets the connection.
+      description: One row for each value, streamed. A failure on the way resets the connection. Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -7239,7 +7353,7 @@ paths:
       summary: Export an ensemble's measurements, with each chain once
       tags:
         - exports
-      description: One row for each value, streamed. A failure on the way resets the connection.
+      description: One row for each value, streamed. A failure on the way resets the connection. Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -7312,7 +7426,7 @@ paths:
       summary: Export a campaign's measurements, with their points' parameters
       tags:
         - exports
-      description: One row for each value, streamed. A failure on the way resets the connection.
+      description: One row for each value, streamed. A failure on the way resets the connection. Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -7385,7 +7499,7 @@ paths:
       summary: Export every job's checkpointed measurements, with each chain once
       tags:
         - exports
-      description: One row for each value, streamed. A failure on the way resets the connection.
+      description: One row for each value, streamed. A failure on the way resets the connection. Needs the role `read`.
       parameters:
         - schema:
             enum:
@@ -7469,6 +7583,7 @@ paths:
       summary: Upload a file
       tags:
         - files
+      description: Needs the role `submit`.
       requestBody:
         required: true
         content:
@@ -7509,6 +7624,7 @@ paths:
       summary: Download a file, or a range of it
       tags:
         - files
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -7539,6 +7655,7 @@ paths:
       summary: List up to ten jobs, campaigns, ensembles and files whose ids begin with some digits
       tags:
         - ids
+      description: Needs the role `read`.
       parameters:
         - schema:
             type: string
@@ -7578,6 +7695,7 @@ paths:
       summary: List the kinds of job, each with its schema and an example
       tags:
         - service
+      description: Needs the role `read`.
       responses:
         "200":
           description: OK
@@ -7632,6 +7750,7 @@ paths:
       summary: List the connected runners, with their devices and jobs
       tags:
         - service
+      description: Needs the role `read`.
       responses:
         "200":
           description: OK
@@ -7718,6 +7837,168 @@ paths:
                       - type: string
                       - type: "null"
                     description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/tokens:
+    post:
+      operationId: createToken
+      summary: Create a token, and show its secret this once
+      tags:
+        - tokens
+      description: Needs the role `administer`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required:
+                - name
+              properties:
+                name:
+                  type: string
+                  pattern: ^[A-Za-z][A-Za-z0-9_.@-]*$
+                  maxLength: 40
+                  description: Shown as the `owner` of its jobs. A letter, and then letters, digits and `_.@-`.
+                role:
+                  enum:
+                    - read
+                    - submit
+                    - administer
+                  default: submit
+                  description: To `read` everything; also to `submit`, and change what it owns; or to `administer` all.
+              additionalProperties: false
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/IssuedToken"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    get:
+      operationId: listTokens
+      summary: List the tokens, oldest first
+      tags:
+        - tokens
+      description: Needs the role `administer`.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  - items
+                  - next
+                properties:
+                  items:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Token"
+                  next:
+                    anyOf:
+                      - type: string
+                      - type: "null"
+                    description: The `cursor` of the next page, or null on the last.
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/tokens/current:
+    get:
+      operationId: showCurrentToken
+      summary: Show the token that asks
+      tags:
+        - tokens
+      description: Needs the role `read`.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Token"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/tokens/{id}:
+    delete:
+      operationId: revokeToken
+      summary: Revoke a token, and end its open streams
+      tags:
+        - tokens
+      description: Its jobs go on. Needs the role `administer`.
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The token's name or id; never its secret.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Token"
+        default:
+          description: What went wrong, with the field and the cause.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /v1/tokens/{id}/replace:
+    post:
+      operationId: replaceToken
+      summary: Give a token a new secret, and perhaps another role
+      tags:
+        - tokens
+      description: It keeps what it owns. This also brings back a token that was revoked. Needs the role `administer`.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                role:
+                  enum:
+                    - read
+                    - submit
+                    - administer
+                  description: By default the role stays.
+              additionalProperties: false
+      parameters:
+        - schema:
+            type: string
+          in: path
+          name: id
+          required: true
+          description: The token's name or id; never its secret.
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/IssuedToken"
         default:
           description: What went wrong, with the field and the cause.
           content:

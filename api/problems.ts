@@ -6,19 +6,30 @@ import { InputError, type Problem } from '../src/io/input-error.js';
 import { printable } from '../src/io/quoted.js';
 import { Refusal, type RefusalReason } from '../src/platform/errors.js';
 import type { ProblemDocument } from '../src/platform/resources.js';
+import { withoutSecrets } from '../src/platform/secrets.js';
 import { isReachable } from '../src/platform/store/store.js';
-import { BODY_LIMIT } from './requests.js';
+import { BODY_LIMIT } from './limits.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 export const DATABASE_DOWN = 'the database cannot be reached; try again shortly';
+const OUTAGE_RETRY_SECONDS = 2;
 
 const STATUS_OF: Record<RefusalReason, number> = {
   unauthorised: 401,
+  forbidden: 403,
   'not-found': 404,
+  'too-slow': 408,
   'wrong-state': 409,
+  'too-large': 413,
   'out-of-range': 416,
   'key-reused': 422,
+  'too-many': 429,
+  unavailable: 503,
 };
+
+export function databaseDown(): Refusal {
+  return new Refusal('unavailable', { message: DATABASE_DOWN });
+}
 
 export function sendProblem(
   reply: FastifyReply,
@@ -28,13 +39,20 @@ export function sendProblem(
 ) {
   const title = STATUS_CODES[status] ?? 'Error';
   const problem: ProblemDocument = { type: 'about:blank', title, status, detail, errors: errors?.slice() };
-  return reply.code(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (status === 503) reply.header('retry-after', OUTAGE_RETRY_SECONDS);
+  const text = JSON.stringify(problem, (_key, value: unknown) =>
+    typeof value === 'string' ? withoutSecrets(value) : value,
+  );
+  return reply.code(status).type(PROBLEM_TYPE).send(text);
 }
 
 export async function answerError(error: FastifyError, request: FastifyRequest, reply: FastifyReply) {
   if (error instanceof InputError) return sendProblem(reply, 400, error.message, error.problems);
-  if (error instanceof Refusal)
+  if (error instanceof Refusal) {
+    if (error.retryAfterSeconds !== undefined) reply.header('retry-after', error.retryAfterSeconds);
     return sendProblem(reply, STATUS_OF[error.reason], error.message, [error.problem]);
+  }
   if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
     return sendProblem(reply, 413, `the body exceeds ${formatBytes(BODY_LIMIT)}; files go to /v1/files`);
   }

@@ -7,9 +7,22 @@ import Type, { type TObject, type TProperties } from 'typebox';
 import { InputError } from '../src/io/input-error.js';
 import { validated } from '../src/kinds/validation.js';
 import { messageOf } from '../src/io/message-of.js';
+import { BODY_LIMIT } from './limits.js';
 
-export const BODY_LIMIT = 2 ** 20;
 const LONGEST_PAGE = 1000;
+
+/** The most that will be held of the request's body. A route that `consumes` something else streams it. */
+export function jsonBodyBytes({ headers, routeOptions }: FastifyRequest): number {
+  if (routeOptions.schema?.consumes) return 0;
+  const declared = headers['transfer-encoding'] ? Infinity : Number(headers['content-length'] ?? 0);
+  return Math.min(declared, BODY_LIMIT);
+}
+
+/** A hook for routes whose body may be left out. */
+export function emptyByDefault(request: FastifyRequest, _reply: FastifyReply, done: () => void): void {
+  if (request.method === 'POST') request.body ??= {};
+  done();
+}
 
 /** Whatever its content type says, since `curl -d` calls everything a form. An empty body is no body. */
 export function parseJsonBody(

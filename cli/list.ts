@@ -84,6 +84,7 @@ export function registerList(program: Command): void {
     .option('--kind <kind>', 'only those of this kind')
     .option('--tag <tag>', 'only those with this tag')
     .option('--name <name>', 'only those of this name')
+    .option('--owner <name>', 'only the jobs or campaigns of the token with this name')
     .option('--campaign <id>', 'only the jobs of this campaign')
     .option('--ensemble <id>', 'only the jobs, chains or configurations of this ensemble')
     .option('--limit <n>', 'the most to list', count, DEFAULT_LIMIT)

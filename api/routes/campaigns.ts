@@ -53,6 +53,7 @@ const listSchema = {
     kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
     tag: Type.Optional(Type.String({ pattern: PRINTABLE })),
     name: Type.Optional(Type.String({ pattern: PRINTABLE, description: 'The whole name.' })),
+    owner: Type.Optional(Type.String({ pattern: PRINTABLE, description: "A token's name." })),
   }),
   response: { 200: pageSchema(campaignResourceSchema) },
 };
@@ -109,11 +110,11 @@ export const campaignRoutes = routes('campaigns', (app) => {
   const { platform } = app;
 
   app.post('/campaigns', { schema: submitSchema }, async (request, reply) => {
-    const { body: document, tokenId } = request;
+    const { body: document, caller } = request;
     if (request.query.dryRun === 'true') return dryRunCampaign(platform, document);
     const id = await submitCampaign(platform, {
       document,
-      tokenId,
+      tokenId: caller.id,
       idempotencyKey: idempotencyKeyOf(request),
     });
     reply.code(201).header('location', `/v1/campaigns/${id}`);

@@ -12,7 +12,7 @@ import { showJob } from '../../src/platform/jobs/queries.js';
 import { onlyPage } from '../../src/platform/paging.js';
 import { jobResourceSchema, pageSchema } from '../../src/platform/resources.js';
 import { downloadResponses, sendFile } from '../download.js';
-import { jobParams, pageQuery } from '../requests.js';
+import { emptyByDefault, jobParams, pageQuery } from '../requests.js';
 import { formatOf, formatQuery, sendTable, tableResponse } from '../tables.js';
 import { routes } from './routes.js';
 
@@ -129,11 +129,10 @@ export const ensembleRoutes = routes('ensembles', (app) => {
     onlyPage(await Promise.all(ids.map((id) => showJob(platform, id))));
 
   app.addHook('onClose', () => catalogue.close());
+  app.addHook('preValidation', emptyByDefault);
   app.addHook('preValidation', (request, _reply, done) => {
     if (request.routeOptions.schema?.operationId === schemas.list.operationId)
       refuseUnknownFilters(request.query as object);
-    // A fork needs no body.
-    if (request.method === 'POST') request.body ??= {};
     done();
   });
 
@@ -164,25 +163,25 @@ export const ensembleRoutes = routes('ensembles', (app) => {
     await (format === 'json' ? reply.send(observable) : sendTable(reply, format, tableOf(observable)));
   });
 
-  app.post('/ensembles', { schema: schemas.import }, async ({ body }, reply) => {
-    const result = await importEnsemble(platform, body);
+  app.post('/ensembles', { schema: schemas.import }, async ({ body, caller }, reply) => {
+    const result = await importEnsemble(platform, body, caller);
     reply.code(201).header('location', `/v1/ensembles/${result.ensembleId}`);
     return result;
   });
 
-  app.post('/ensembles/:id/configurations', { schema: schemas.importInto }, ({ params, body }, reply) => {
+  app.post('/ensembles/:id/configurations', { schema: schemas.importInto }, (request, reply) => {
     reply.code(201);
-    return importInto(platform, params.id, body);
+    return importInto(platform, request.params.id, request.body, request.caller);
   });
 
   app.post('/ensembles/:id/configurations/:n/fork', { schema: schemas.fork }, async (request, reply) => {
     const from = await findConfiguration(platform, request.params.id, request.params.n);
     reply.code(201);
-    return showJobs(await forkConfiguration(platform, from, request.body, request.tokenId));
+    return showJobs(await forkConfiguration(platform, from, request.body, request.caller.id));
   });
 
   app.post('/jobs/:id/fork', { schema: schemas.forkJob }, async (request, reply) => {
     reply.code(201);
-    return showJobs(await forkJob(platform, request.params.id, request.body, request.tokenId));
+    return showJobs(await forkJob(platform, request.params.id, request.body, request.caller.id));
   });
 });

@@ -33,14 +33,16 @@ export const eventRoutes = routes('jobs', (app) => {
     done();
   });
 
-  app.get('/jobs/:id/events', { schema, exposeHeadRoute: false }, async ({ params, headers }, reply) => {
+  const options = { schema, exposeHeadRoute: false, config: { isEventStream: true } };
+  app.get('/jobs/:id/events', options, async ({ params, headers }, reply) => {
     const position = positionAfter(headers['last-event-id']);
     const { id } = await findJob(app.platform, params.id);
 
     const listener = new AbortController();
     listeners.add(listener);
     const keepAlive = setInterval(() => {
-      if (reply.raw.headersSent && !reply.raw.writableEnded) reply.raw.write(': waiting\n\n');
+      const { raw } = reply;
+      if (raw.headersSent && !raw.writableEnded && !raw.writableNeedDrain) raw.write(': waiting\n\n');
     }, KEEP_ALIVE_MS);
     // Unlike a `close` listener, this also fires for a client who has left already.
     finished(reply.raw, () => {

@@ -36,6 +36,7 @@ const listSchema = {
     kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
     tag: Type.Optional(Type.String({ pattern: PRINTABLE })),
     name: Type.Optional(Type.String({ pattern: PRINTABLE, description: 'The whole name.' })),
+    owner: Type.Optional(Type.String({ pattern: PRINTABLE, description: "A token's name." })),
     campaign: Type.Optional(Type.String({ pattern: `^${JOB_ID}$`, description: "A campaign's id." })),
     ensemble: Type.Optional(Type.String({ pattern: PRINTABLE, description: "An ensemble's id." })),
   }),
@@ -77,7 +78,7 @@ export const jobRoutes = routes('jobs', (app) => {
     const idempotencyKey = idempotencyKeyOf(request);
     const id = await submitJob(platform, {
       document: request.body,
-      tokenId: request.tokenId,
+      tokenId: request.caller.id,
       idempotencyKey,
     });
     reply.code(201).header('location', `/v1/jobs/${id}`);

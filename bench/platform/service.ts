@@ -16,6 +16,8 @@ const POLL_MS = 250;
 
 export interface Service {
   platform: Platform;
+  url: string;
+  token: string;
   apiPid: number;
   /** A POST where there is a body. Throws unless the answer is a success. */
   request(path: string, body?: object): Promise<Response>;
@@ -28,13 +30,13 @@ export interface Service {
 /** Resolves once the command has printed that it is ready. */
 async function startCommand(args: string[], settings: NodeJS.ProcessEnv): Promise<ChildProcess> {
   const child = spawn(process.execPath, [packagePath('dist', 'cli', 'main.js'), ...args], {
-    env: { ...process.env, REDIS_URL: '', ERGODIC_THREADS: '1', ...settings },
+    env: { ...process.env, REDIS_URL: '', ERGODIC_LOG_FORMAT: 'json', ERGODIC_THREADS: '1', ...settings },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   let lastWords = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     lastWords = text;
-    if (text.includes('warning:')) process.stderr.write(text);
+    for (const line of text.match(/^\{"level":"(warn|error)".*\n/gm) ?? []) process.stderr.write(line);
   });
   await Promise.race([once(child.stdout, 'data'), once(child, 'close')]);
   if (child.exitCode !== null) throw new Error(`ergodic ${args.join(' ')} did not start: ${lastWords}`);
@@ -45,35 +47,42 @@ async function stopCommand(child: ChildProcess): Promise<void> {
   if (child.exitCode === null && child.kill('SIGTERM')) await once(child, 'close');
 }
 
-export async function startService(): Promise<Service> {
+/** `environment` has further settings for the API and the runner. */
+export async function startService(environment: NodeJS.ProcessEnv = {}): Promise<Service> {
   const folder = await mkdtemp(join(tmpdir(), 'ergodic-bench-'));
   const cleanUps = [() => rm(folder, { recursive: true, force: true })];
   async function stop(): Promise<void> {
     for (const cleanUp of cleanUps.toReversed()) await cleanUp();
   }
   try {
-    return { ...(await startParts(folder, cleanUps)), stop };
+    return { ...(await startParts(folder, environment, cleanUps)), stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-async function startParts(folder: string, cleanUps: (() => Promise<void>)[]): Promise<Omit<Service, 'stop'>> {
+async function startParts(
+  folder: string,
+  environment: NodeJS.ProcessEnv,
+  cleanUps: (() => Promise<void>)[],
+): Promise<Omit<Service, 'stop'>> {
   const postgres = await supervisePostgres({ folder });
   cleanUps.push(() => postgres.stop());
   const platform = await openPlatform({ databaseUrl: postgres.url });
   cleanUps.push(() => platform.close());
-  const settings = { DATABASE_URL: postgres.url, ERGODIC_TOKEN: randomBytes(16).toString('hex') };
+  const token = randomBytes(16).toString('hex');
+  const settings = { ...environment, DATABASE_URL: postgres.url, ERGODIC_TOKEN: token };
   const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
   const api = await startCommand(['serve', '--port', `${port}`], settings);
   cleanUps.push(() => stopCommand(api));
   const runner = await startCommand(['runner', '--device', 'cpu'], settings);
   cleanUps.push(() => stopCommand(runner));
 
   async function request(path: string, body?: object): Promise<Response> {
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
-      headers: { authorization: `Bearer ${settings.ERGODIC_TOKEN}` },
+    const response = await fetch(url + path, {
+      headers: { authorization: `Bearer ${token}` },
       ...(body && { method: 'POST', body: JSON.stringify(body) }),
     });
     if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
@@ -90,5 +99,5 @@ async function startParts(folder: string, cleanUps: (() => Promise<void>)[]): Pr
     return (await (await request(path, body)).json()) as Answer;
   }
 
-  return { platform, apiPid: api.pid ?? 0, request, json, idle };
+  return { platform, url, token, apiPid: api.pid ?? 0, request, json, idle };
 }

@@ -1,10 +1,11 @@
 import { ServiceError } from '../../src/client/connection.js';
 import { InputError, type Problem } from '../../src/io/input-error.js';
 import { messageOf } from '../../src/io/message-of.js';
+import { withoutSecrets } from '../../src/platform/secrets.js';
 import { say } from './terminal.js';
 
-/** The request named what is not there, or asked what its state does not allow. */
-const USERS_FAULTS = [404, 409];
+/** The request named what is not there, or asked what its token, its size or the state does not allow. */
+const USERS_FAULTS = [403, 404, 409, 413];
 
 /** The `error` of a JSON document. */
 export interface Failure {
@@ -17,7 +18,7 @@ export function failureOf(error: unknown): Failure {
   if (error instanceof InputError)
     return { message: error.message, badInput: true, problems: error.problems };
   const badInput = error instanceof ServiceError && USERS_FAULTS.includes(error.status ?? 0);
-  return { message: messageOf(error), badInput };
+  return { message: withoutSecrets(messageOf(error)), badInput };
 }
 
 function exitStatusOf(failure: Failure): number {

@@ -2,6 +2,7 @@
 import { ErgodicClient, type Identity } from '../../src/client/index.js';
 import { InputError } from '../../src/io/input-error.js';
 import { quoted } from '../../src/io/quoted.js';
+import { say } from '../output/terminal.js';
 import { locateService } from './local.js';
 
 type Type = Identity['type'];
@@ -10,7 +11,7 @@ const either = new Intl.ListFormat('en', { type: 'disjunction' });
 
 export async function connect(): Promise<ErgodicClient> {
   const { url, token, known } = await locateService();
-  if (token) return new ErgodicClient({ url, token });
+  if (token) return new ErgodicClient({ url, token, onWait: ({ message }) => say(`Waiting: ${message}`) });
   if (known)
     throw new InputError('ERGODIC_URL is not that of your own `ergodic up`, so set ERGODIC_TOKEN too');
   throw new Error(

@@ -10,7 +10,8 @@ import type {
 import type { JobState } from '../platform/resources.js';
 import { type Connection, type Limit, route, withQuery } from './connection.js';
 import { type ExportQuery, exportPath } from './exports.js';
-import { pause, persisting } from './following.js';
+import { persisting } from './following.js';
+import { pause } from './pause.js';
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
@@ -20,6 +21,8 @@ export interface CampaignQuery extends Limit {
   kind?: string;
   tag?: string;
   name?: string;
+  /** A token's name. */
+  owner?: string;
 }
 
 /** `client.campaigns`. */

@@ -23,21 +23,25 @@ import { type ClientOptions, Connection, type Limit, route, withQuery } from './
 import { Ensembles } from './ensembles.js';
 import { type ExportQuery, exportPath } from './exports.js';
 import { jobEvents } from './following.js';
+import { Tokens } from './tokens.js';
 
 export interface JobQuery extends Limit {
   state?: JobState;
   kind?: string;
   tag?: string;
   name?: string;
+  /** A token's name. */
+  owner?: string;
   campaign?: string;
   ensemble?: string;
 }
 
-/** Jobs and files are its own methods; campaigns and ensembles have theirs under those names. */
+/** Jobs and files are its own methods; campaigns, ensembles and tokens have theirs under those names. */
 export class ErgodicClient {
   readonly url: string;
   readonly campaigns: Campaigns;
   readonly ensembles: Ensembles;
+  readonly tokens: Tokens;
   private readonly connection: Connection;
 
   constructor(options: ClientOptions) {
@@ -45,6 +49,7 @@ export class ErgodicClient {
     this.url = this.connection.url;
     this.campaigns = new Campaigns(this.connection);
     this.ensembles = new Ensembles(this.connection);
+    this.tokens = new Tokens(this.connection);
   }
 
   /** A file's stream, such as `createReadStream(path)`, is sent without being held in memory. */
@@ -53,7 +58,7 @@ export class ErgodicClient {
     return this.connection.json('/files', {
       method: 'POST',
       headers: { 'content-type': 'application/octet-stream' },
-      body: isBody ? content : chunksOf(content),
+      body: isBody ? content : () => chunksOf(content),
       duplex: 'half',
       // To be able to follow a redirect, fetch would keep a copy of the whole body.
       redirect: 'error',

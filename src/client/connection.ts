@@ -1,6 +1,7 @@
 /** Requests to one service, and the errors that they end in. */
 import { InputError } from '../io/input-error.js';
 import type { Page, ProblemDocument } from '../platform/resources.js';
+import { pause } from './pause.js';
 
 /** The service refused a request, or with no `status`, could not be reached. A 400 is an InputError instead. */
 export class ServiceError extends Error {
@@ -9,6 +10,8 @@ export class ServiceError extends Error {
   constructor(
     message: string,
     readonly status?: number,
+    /** With 429 or 503: when to try again. */
+    readonly retryAfterSeconds?: number,
   ) {
     super(message);
   }
@@ -18,6 +21,10 @@ export interface ClientOptions {
   /** Such as `http://127.0.0.1:7420`. */
   url: string;
   token: string;
+  /** How long one request may wait in all, where the service answers 429 with Retry-After. By default 300. */
+  patienceSeconds?: number;
+  /** Is told of each such wait. */
+  onWait?: (refusal: ServiceError) => void;
 }
 
 /** Of a list, which is otherwise read to its end. */
@@ -26,9 +33,16 @@ export interface Limit {
   limit?: number | undefined;
 }
 
-type RequestOptions = Omit<RequestInit, 'headers'> & { headers?: Record<string, string> };
+interface RequestOptions extends Omit<RequestInit, 'headers' | 'body'> {
+  headers?: Record<string, string>;
+  /** A stream can be sent only once. A function gives one for each try. */
+  body?: string | Uint8Array | AsyncIterable<Uint8Array> | (() => AsyncIterable<Uint8Array>);
+}
 
 const LONGEST_PAGE = 1000;
+const PATIENCE_SECONDS = 300;
+/** Waits are longer by up to this share, so that clients who were refused together do not return together. */
+const JITTER = 0.2;
 
 /** A path whose inserted parts stay one segment each, whatever they hold. */
 export function route(fixed: TemplateStringsArray, ...parts: (string | number)[]): string {
@@ -47,8 +61,10 @@ export function withQuery(path: string, query: object): string {
 export class Connection {
   readonly url: string;
   readonly #token: string;
+  private readonly patienceSeconds: number;
+  private readonly onWait: ClientOptions['onWait'];
 
-  constructor({ url, token }: ClientOptions) {
+  constructor({ url, token, patienceSeconds = PATIENCE_SECONDS, onWait }: ClientOptions) {
     if (!URL.canParse(url) || !/^https?:\/\/[^@]*$/i.test(url)) {
       throw new InputError("the service's address must look like http://HOST:PORT");
     }
@@ -57,6 +73,8 @@ export class Connection {
       throw new InputError('the token must be printable ASCII, without spaces');
     this.url = url.replace(/\/+$/, '');
     this.#token = token.trim();
+    this.patienceSeconds = patienceSeconds;
+    this.onWait = onWait;
   }
 
   get<Answer>(path: string, query: object = {}): Promise<Answer> {
@@ -100,14 +118,29 @@ export class Connection {
     return (await response.json()) as Answer;
   }
 
+  /** A request that was refused with 429 has done nothing, so any may be sent again. */
   private async request(path: string, options: RequestOptions = {}): Promise<Response> {
+    const isSpent = typeof options.body === 'object' && Symbol.asyncIterator in options.body;
+    for (let waited = 0; ;) {
+      const response = await this.send(path, options);
+      if (response.ok) return response;
+      const error = await refusal(response);
+      if (!(error instanceof ServiceError) || error.status !== 429 || isSpent) throw error;
+      const seconds = Math.max(1, error.retryAfterSeconds ?? 1);
+      waited += seconds;
+      if (waited > this.patienceSeconds) throw error;
+      this.onWait?.(error);
+      await pause(1000 * seconds * (1 + JITTER * Math.random()), options.signal ?? undefined);
+    }
+  }
+
+  private send(path: string, options: RequestOptions): Promise<Response> {
+    const body = typeof options.body === 'function' ? options.body() : options.body;
     const headers = { ...options.headers, authorization: `Bearer ${this.#token}` };
-    const response = await fetch(`${this.url}/v1${path}`, { ...options, headers }).catch((error: unknown) => {
+    return fetch(`${this.url}/v1${path}`, { ...options, headers, body }).catch((error: unknown) => {
       if ((error as Error).cause instanceof InputError) throw (error as Error).cause;
       throw new ServiceError(`cannot reach Ergodic at ${this.url}: ${causeOf(error)}`);
     });
-    if (!response.ok) throw await refusal(response);
-    return response;
   }
 }
 
@@ -116,10 +149,17 @@ function causeOf(error: unknown): string {
   return cause?.code ?? cause?.message ?? message;
 }
 
+/** Retry-After is in seconds, or from a proxy perhaps a date (RFC 9110, section 10.2.3). */
+function retryAfterOf({ headers }: Response): number | undefined {
+  const text = headers.get('retry-after') ?? '';
+  const seconds = /^\d+$/.test(text) ? Number(text) : Math.ceil((Date.parse(text) - Date.now()) / 1000);
+  return Number.isNaN(seconds) ? undefined : Math.max(0, seconds);
+}
+
 async function refusal(response: Response): Promise<Error> {
   // A proxy on the way answers with something other than a problem document.
   const problem = (await response.json().catch(() => null)) as Partial<ProblemDocument> | null;
   const detail = problem?.detail ?? `${response.url} answered ${response.status} ${response.statusText}`;
   if (response.status === 400) return new InputError(problem?.errors ?? detail);
-  return new ServiceError(detail, response.status);
+  return new ServiceError(detail, response.status, retryAfterOf(response));
 }

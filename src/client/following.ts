@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobEvent } from '../platform/resources.js';
 import { type Connection, route, ServiceError } from './connection.js';
 import { parseEventStream } from './event-stream.js';
+import { pause } from './pause.js';
 
 const RECONNECT_PAUSE_MS = 1000;
 const RECONNECT_TRIES = 30;
@@ -9,11 +9,6 @@ const RECONNECT_TRIES = 30;
 /** Whether asking again may help: the service was out of reach, or in trouble of its own. */
 function isPassing(error: unknown): boolean {
   return error instanceof ServiceError && (error.status === undefined || error.status >= 500);
-}
-
-/** An abort throws the signal's reason. */
-export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  return sleep(milliseconds, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
 /** Begins `follow` again when it breaks off, for as long as it has yielded something lately. */

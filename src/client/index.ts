@@ -5,6 +5,8 @@ export { type ClientOptions, ServiceError } from './connection.js';
 
 export type { PhaseTiming } from '../compute/description.js';
 export type { TableFormat } from '../io/table.js';
+export type { IssuedToken, TokenResource } from '../platform/access/resources.js';
+export type { Role } from '../platform/access/roles.js';
 export type { AnalysisItem, AnalysisRequest, AnalysisResource } from '../platform/analysis/resources.js';
 export type {
   Addition,

@@ -1,7 +1,17 @@
 /** The ways a request can be refused, besides an InputError. */
 import type { Problem } from '../io/input-error.js';
 
-export type RefusalReason = 'unauthorised' | 'not-found' | 'wrong-state' | 'key-reused' | 'out-of-range';
+export type RefusalReason =
+  | 'unauthorised'
+  | 'forbidden'
+  | 'not-found'
+  | 'wrong-state'
+  | 'key-reused'
+  | 'out-of-range'
+  | 'too-large'
+  | 'too-many'
+  | 'too-slow'
+  | 'unavailable';
 
 export class Refusal extends Error {
   override readonly name = 'Refusal';
@@ -9,6 +19,8 @@ export class Refusal extends Error {
   constructor(
     readonly reason: RefusalReason,
     readonly problem: Problem,
+    /** When the same request may succeed. */
+    readonly retryAfterSeconds?: number,
   ) {
     super(problem.message);
   }

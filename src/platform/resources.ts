@@ -13,6 +13,8 @@ export function anyObject(description: string) {
 
 export const time = Type.String({ format: 'date-time' });
 
+export const owner = Type.String({ description: 'The name of the token that submitted it.' });
+
 export function pageSchema<Item extends TSchema>(item: Item) {
   return Type.Object({
     items: Type.Array(item),
@@ -86,6 +88,7 @@ export const jobResourceSchema = Type.Object(
     kind: Type.String(),
     name: nullable(Type.String()),
     tags: Type.Array(Type.String()),
+    owner,
     state: jobStateSchema,
     waiting: Type.Optional(Type.String({ description: 'Why a queued job has not started.' })),
     requestedState: Type.Optional(

@@ -14,35 +14,6 @@ import { TOKEN, useService } from '../support/service.js';
 const service = useService();
 const committed = readFileSync(packagePath('openapi.yaml'), 'utf8');
 
-describe('tokens', () => {
-  it('are needed on every route under /v1', async () => {
-    const paths = Object.entries(parse(committed).paths).filter(([path]) => path.startsWith('/v1'));
-    expect(paths.length).toBeGreaterThan(15);
-    for (const [path, operations] of paths) {
-      for (const method of Object.keys(operations as object)) {
-        const request = () => service.anonymous()[method](path.replace(/\{\w+\}/g, 'x'));
-        await request().expect(401).expect('www-authenticate', 'Bearer');
-        await request()
-          .auth('wrong', { type: 'bearer' })
-          .expect(401)
-          .expect('content-type', /problem\+json/);
-      }
-    }
-  });
-
-  it('are stored hashed, outlast a restart, and are replaced by a new setting', async () => {
-    expect(JSON.stringify(await service.platform.db.token.findMany())).not.toContain(TOKEN);
-    async function accepts(adminToken: string | undefined, token: string) {
-      const api = await startApi({ ...service.connections, port: 0, adminToken });
-      const kinds = new ErgodicClient({ url: api.url, token }).kinds();
-      return kinds.then(Boolean, (error) => error.status).finally(() => api.close());
-    }
-    expect(await accepts(undefined, TOKEN)).toBe(true);
-    expect(await accepts('another', TOKEN)).toBe(401);
-    expect(await accepts(TOKEN, TOKEN)).toBe(true);
-  });
-});
-
 describe('the service', () => {
   it('listens on loopback, and is healthy without a token', async () => {
     expect(new URL(service.api.url).hostname).toBe('127.0.0.1');

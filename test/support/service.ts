@@ -3,6 +3,7 @@ import supertest from 'supertest';
 import { afterAll, beforeAll } from 'vitest';
 import { type Api, startApi } from '../../api/server.js';
 import { ErgodicClient } from '../../src/client/client.js';
+import type { Role } from '../../src/platform/access/roles.js';
 import { openPlatform, type Platform } from '../../src/platform/platform.js';
 import { until } from './command.js';
 import { startPostgres, startRedis, type TestService } from './services.js';
@@ -33,6 +34,12 @@ export function useService(backend: (typeof QUEUE_BACKENDS)[number] = 'postgres'
     get: (path: string) => service.anonymous().get(path).auth(TOKEN, { type: 'bearer' }),
     post: (path: string) => service.anonymous().post(path).auth(TOKEN, { type: 'bearer' }),
     delete: (path: string) => service.anonymous().delete(path).auth(TOKEN, { type: 'bearer' }),
+
+    /** A new token, with a client that uses it. */
+    async person(name: string, role: Role = 'submit') {
+      const issued = await service.client.tokens.create({ name, role });
+      return { ...issued, client: new ErgodicClient({ url: service.api.url, token: issued.token }) };
+    },
 
     /** Waits for the job to meet a condition, and fails at once if it ends without doing so. */
     reaches(id: string, condition: (job) => boolean) {

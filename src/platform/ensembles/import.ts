@@ -3,6 +3,8 @@ import { blaming, InputError } from '../../io/input-error.js';
 import { canonicalHash } from '../../io/json.js';
 import { type Job, parseJob } from '../../kinds/job.js';
 import { KINDS } from '../../kinds/registry.js';
+import { claimImportedChain } from '../access/owners.js';
+import type { Caller } from '../access/roles.js';
 import { openFile } from '../blobs/files.js';
 import type { Store, Transaction } from '../store/store.js';
 import { joinEnsembles } from './membership.js';
@@ -11,22 +13,32 @@ import { chainTraits, findEnsemble, plainChain } from './rows.js';
 
 const CHAIN_KINDS = KINDS.filter(({ chain }) => chain).map(({ name }) => name);
 
-export async function importEnsemble(store: Store, request: EnsembleImportRequest): Promise<ImportResult> {
+export async function importEnsemble(
+  store: Store,
+  request: EnsembleImportRequest,
+  caller: Caller,
+): Promise<ImportResult> {
   const { kind = CHAIN_KINDS[0] ?? '', spec } = request;
   if (!CHAIN_KINDS.includes(kind))
     throw new InputError([{ field: 'kind', message: `must be a kind of chain: ${CHAIN_KINDS.join(', ')}` }]);
-  return importFor(store, parseJob({ kind, spec }), request);
+  return importFor(store, parseJob({ kind, spec }), request, caller);
 }
 
 export async function importInto(
   store: Store,
   ensembleId: string,
   request: ImportRequest,
+  caller: Caller,
 ): Promise<ImportResult> {
-  return importFor(store, plainChain(await findEnsemble(store, ensembleId)), request);
+  return importFor(store, plainChain(await findEnsemble(store, ensembleId)), request, caller);
 }
 
-async function importFor(store: Store, physics: Job, request: ImportRequest): Promise<ImportResult> {
+async function importFor(
+  store: Store,
+  physics: Job,
+  request: ImportRequest,
+  caller: Caller,
+): Promise<ImportResult> {
   const { configurations, chain: importedAs = 'imported', tags = [] } = request;
   const traits = chainTraits(physics.kind);
   for (const [index, { file }] of configurations.entries())
@@ -41,6 +53,7 @@ async function importFor(store: Store, physics: Job, request: ImportRequest): Pr
     await tx.$executeRaw`
       UPDATE ensembles SET tags = ARRAY(SELECT DISTINCT unnest(tags || ${tags}::text[])) WHERE id = ${ensembleId}`;
     const places = await placesOf(tx, { ensembleId, chainId }, configurations);
+    if (places.length > 0) await claimImportedChain(tx, caller, chainId);
     await tx.configuration.createMany({
       data: places.map((place) => ({ ...place, ensembleId, chainId, importedAs })),
     });

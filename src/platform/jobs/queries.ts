@@ -13,6 +13,7 @@ import { checkedId, documentOf, jobColumnsWithout, type JobRow, noSuchJob } from
 const LISTED_BYTES = 8192;
 
 type FullRow = Omit<JobRow, 'timings'> & {
+  owner: string;
   omitsResult: boolean;
   omitsSpec: boolean;
   attempts: (AttemptResource & { limits: DeviceLimits | null })[] | null;
@@ -25,6 +26,7 @@ export interface JobFilter {
   kind?: string;
   tag?: string;
   name?: string;
+  owner?: string;
   campaign?: string;
   ensemble?: string;
 }
@@ -42,6 +44,7 @@ function exceeds(column: 'spec' | 'result', bytes: number | undefined): Prisma.S
 function readJobs({ db }: Store, selection: Prisma.Sql, mostBytes?: number): Promise<FullRow[]> {
   return db.$queryRaw<FullRow[]>`
     SELECT ${COLUMNS}, "omitsResult", "omitsSpec",
+      (SELECT name FROM tokens WHERE id = token_id) AS owner,
       CASE WHEN NOT "omitsResult" THEN result END AS result,
       CASE WHEN "omitsSpec" THEN '{}' ELSE spec END AS spec,
       (SELECT json_agg(json_build_object(
@@ -69,12 +72,14 @@ export async function showJob(store: Store, id: string): Promise<JobResource> {
   return describeJob(row, await classesFor(store, [row]));
 }
 
-function conditionsOf({ state, kind, tag, name, campaign, ensemble }: JobFilter, past?: bigint): Prisma.Sql {
+function conditionsOf(filter: JobFilter, past?: bigint): Prisma.Sql {
+  const { state, kind, tag, name, owner, campaign, ensemble } = filter;
   const conditions = [
     state !== undefined && Prisma.sql`state = ${state}::job_state`,
     kind !== undefined && Prisma.sql`kind = ${kind}`,
     tag !== undefined && Prisma.sql`tags @> ARRAY[${tag}::text]`,
     name !== undefined && Prisma.sql`name = ${name}`,
+    owner !== undefined && Prisma.sql`token_id = (SELECT id FROM tokens WHERE name = ${owner})`,
     campaign !== undefined && Prisma.sql`campaign_id = ${campaign}::uuid`,
     ensemble !== undefined && Prisma.sql`ensemble_id = ${ensemble}`,
     past !== undefined && Prisma.sql`sequence < ${past}`,
@@ -113,6 +118,7 @@ function describeJob(row: FullRow, classes: readonly ResourceClass[]): JobResour
     kind,
     name: row.name,
     tags,
+    owner: row.owner,
     state: row.state,
     waiting: row.state === 'queued' ? reasonToWait(row, classes) : undefined,
     requestedState: (row.requestedState ?? undefined) as JobResource['requestedState'],
