@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import type { PhaseTiming } from '../../src/compute/description.js';
 import { type ByteSource, fileSource } from '../../src/io/byte-source.js';
 import type { Checkpoint } from '../../src/kinds/run.js';
-import { type Digest, ifMissing, readJson, sha256OfFile, writeDurably, writeJson } from './durable.js';
+import { type Digest, ifMissing, readJson, sha256OfFile, writeJson } from './durable.js';
+import { fileWriter } from './file-writer.js';
 import { Journal } from './journal.js';
 
 interface Manifest {
@@ -28,7 +29,10 @@ export async function saveCheckpoint(
 ): Promise<void> {
   const stem = join(folder, stemOf(checkpoint.step));
   await mkdir(folder, { recursive: true });
-  const state = await writeDurably(`${stem}.state`, checkpoint.content);
+  const { digest: state } = await fileWriter.write(
+    { path: `${stem}.state`, spares: false },
+    checkpoint.content,
+  );
   const manifest: Manifest = { state, journal: await journal.commit(), timings: checkpoint.timings };
   await writeJson(`${stem}.json`, manifest);
 }

@@ -13,7 +13,8 @@ import { VERSION } from '../../src/version.js';
 import type { Progress } from '../output/progress.js';
 import type { Report } from '../output/report.js';
 import { checkpointedSteps, findResumePoint, keepCheckpoints, saveCheckpoint } from './checkpoints.js';
-import { readJson, writeJson, writeSparing } from './durable.js';
+import { readJson, writeJson } from './durable.js';
+import { fileWriter } from './file-writer.js';
 import { Journal, type JournalEntry } from './journal.js';
 import { differencesBetween, fingerprintOf, FOLDER_FORMAT, type Provenance } from './provenance.js';
 
@@ -163,7 +164,8 @@ export class RunFolder {
   }
 
   private async store({ name, content }: OutputFile): Promise<void> {
-    const digest = await writeSparing(this.at(name), content, this.warn);
+    const { digest, warnings } = await fileWriter.write({ path: this.at(name), spares: true }, content);
+    warnings.forEach(this.warn);
     (this.filesOfStep ??= []).push({ name, ...digest });
   }
 

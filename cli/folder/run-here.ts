@@ -1,8 +1,10 @@
 /** `ergodic run`: a job file, a device and a folder. */
 import { openDevice } from '../../src/compute/open.js';
+import { isOutOfSpace } from '../../src/io/error-code.js';
 import { InputError } from '../../src/io/input-error.js';
 import type { Inputs } from '../../src/kinds/kind.js';
 import { runJob } from '../../src/kinds/run.js';
+import { WriteBehind } from '../../src/kinds/write-behind.js';
 import { loadJob } from '../job-file/load.js';
 import type { DeviceChoice } from '../options.js';
 import { failureOf } from '../output/failure.js';
@@ -20,9 +22,14 @@ export interface RunOptions {
 
 async function reportOfUnfinished(folder: RunFolder, error: unknown): Promise<Report> {
   if (error instanceof InputError && (await folder.withdraw())) throw error;
-  if (!(error instanceof Stopped)) return { ...folder.report('failed'), error: failureOf(error) };
-  const message = `${error.message}. To go on from its checkpoint, run the same job with --out ${folder.path}`;
-  return { ...folder.report('paused'), error: { message, badInput: false } };
+  const resumable = (state: string, cause: string): Report => {
+    const message = `${cause}. To go on from its checkpoint, run the same job with --out ${folder.path}`;
+    return { ...folder.report(state), error: { message, badInput: false } };
+  };
+  if (error instanceof Stopped) return resumable('paused', error.message);
+  if (isOutOfSpace(error))
+    return resumable('failed', `the disk or quota of ${folder.path} is full: free some space`);
+  return { ...folder.report('failed'), error: failureOf(error) };
 }
 
 async function simulate(folder: RunFolder, inputs: Inputs, choice: DeviceChoice, progress: Progress) {
@@ -33,8 +40,9 @@ async function simulate(folder: RunFolder, inputs: Inputs, choice: DeviceChoice,
   const device = await openDevice(choice);
   try {
     progress.note(`Running ${job.kind} on ${device.info.name} (${device.info.backend}), into ${folder.path}`);
-    const sink = folder.sinkFor(device.info);
-    const { result, timings } = await runJob({ job, device, inputs, sink, checkpoint, signal });
+    const sink = new WriteBehind(folder.sinkFor(device.info), { overflowFolder: folder.path });
+    const running = runJob({ job, device, inputs, sink, checkpoint, signal });
+    const { result, timings } = await running.finally(() => sink.drain());
     return await folder.finish(result, timings);
   } catch (error) {
     return await reportOfUnfinished(folder, error);

@@ -8,7 +8,11 @@ import type { JsonObject, SavedState, Simulation } from './kind.js';
 
 const MAGIC = Buffer.from('ERGODIC\n');
 const PREFIX_BYTES = MAGIC.length + 4;
-const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 1;
+
+export class NewerFormatError extends Error {
+  override readonly name = 'NewerFormatError';
+}
 
 export interface CheckpointHeader {
   kind: string;
@@ -42,7 +46,7 @@ export async function decodeCheckpoint(
   const json = Buffer.from(await source.read(PREFIX_BYTES, length)).toString();
   const { version, values, ...header } = JSON.parse(json) as StoredHeader;
   if (version !== FORMAT_VERSION) {
-    throw new Error(`${source.name} is a checkpoint of format ${version}, which needs a newer Ergodic`);
+    throw new NewerFormatError(`${source.name} has format ${version}, which needs a newer Ergodic`);
   }
   return { ...header, state: { values, bytes: tailOf(source, PREFIX_BYTES + length) } };
 }

@@ -12,6 +12,8 @@ import { kindNamed } from './registry.js';
 /** Checkpoints by the clock come this often, or so much more rarely that they take no more than a share of the time. */
 const CHECKPOINT_INTERVAL_MS = 30_000;
 const CHECKPOINT_SHARE = 0.05;
+/** One that was held up by an outage must not put off the next for days. */
+const LONGEST_CHECKPOINT_INTERVAL_MS = 3_600_000;
 
 export interface Checkpoint {
   step: number;
@@ -32,6 +34,8 @@ export interface Sink {
   file(step: number, file: OutputFile): Promise<void>;
   /** Everything up to `checkpoint.step` has been handed over, and must become durable together with it. */
   checkpoint(checkpoint: Checkpoint): Promise<void>;
+  /** For a sink that writes in the background: how long the latest checkpoint took to store, or has taken so far. */
+  lastCheckpointMs?(): number;
   log(level: LogLevel, message: string): void;
 }
 
@@ -104,7 +108,7 @@ async function advanceToEnd(
   const begin = resumedFrom === undefined ? simulation.begin?.bind(simulation) : undefined;
   let last = resumedFrom ?? 0;
   let unsaved = false;
-  let checkpointAt = performance.now() + CHECKPOINT_INTERVAL_MS;
+  let latest = { at: performance.now(), tookMs: 0 };
 
   async function checkpoint(): Promise<void> {
     if (!unsaved) return;
@@ -114,12 +118,18 @@ async function advanceToEnd(
     await device.phase('checkpoint', () => sink.checkpoint({ step: last, timings, content }));
     const now = performance.now();
     unsaved = false;
-    checkpointAt = now + Math.max(CHECKPOINT_INTERVAL_MS, (now - began) / CHECKPOINT_SHARE);
+    latest = { at: now, tookMs: now - began };
+  }
+
+  function isTimeToCheckpoint(): boolean {
+    const paced = (sink.lastCheckpointMs?.() ?? latest.tookMs) / CHECKPOINT_SHARE;
+    const interval = Math.min(Math.max(CHECKPOINT_INTERVAL_MS, paced), LONGEST_CHECKPOINT_INTERVAL_MS);
+    return performance.now() > latest.at + interval;
   }
 
   function checkpointIsDue({ files }: StepOutput): boolean {
     if (job.checkpointEvery !== undefined) return last > 0 && last % job.checkpointEvery === 0;
-    return files.some(({ role }) => role === 'configuration') || performance.now() > checkpointAt;
+    return files.some(({ role }) => role === 'configuration') || isTimeToCheckpoint();
   }
 
   /** Gives the words for it in the error. The files are of the failed step, so a new attempt voids them. */

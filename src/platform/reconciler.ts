@@ -2,20 +2,28 @@
 import { sweepBlobs } from './blobs/blobs.js';
 import { reviewUnusedFiles } from './blobs/unused-files.js';
 import { advanceCampaigns } from './campaigns/advance.js';
-import { endExpiredAttempts } from './jobs/endings.js';
 import { repairQueue } from './jobs/dispatch.js';
+import { expireLeases, expiryIntervalMs } from './jobs/expiry.js';
 import { repairWaits } from './jobs/follow-up.js';
 import { requestYields } from './jobs/scheduling.js';
 import type { Platform } from './platform.js';
 import type { ResourceClass } from './queue/resource-class.js';
-import { forgetSilentRunners } from './runners.js';
 import { every, type Routine } from './timing.js';
 
 const ROUNDS_PER_LEASE = 5;
 
 /** `classes` gives those whose queues this process looks after. */
 export function startReconciler(platform: Platform, classes: () => Promise<ResourceClass[]>): Routine {
-  return every(platform.leaseMs / ROUNDS_PER_LEASE, () => reconcile(platform, classes), platform.trouble);
+  const routines = [
+    every(platform.leaseMs / ROUNDS_PER_LEASE, () => reconcile(platform, classes), platform.trouble),
+    // Apart from the rest, since a round that waits for Redis would look like an outage of the database.
+    every(expiryIntervalMs(platform), () => expireLeases(platform), platform.trouble),
+  ];
+  return {
+    async stop() {
+      await Promise.all(routines.map((routine) => routine.stop()));
+    },
+  };
 }
 
 /** One round. A task that fails does not keep the others from their turn. */
@@ -23,15 +31,6 @@ export async function reconcile(platform: Platform, classes: () => Promise<Resou
   async function repairQueues(): Promise<void> {
     for (const resourceClass of await classes()) await repairQueue(platform, resourceClass);
   }
-  const tasks = [
-    forgetSilentRunners,
-    endExpiredAttempts,
-    repairWaits,
-    advanceCampaigns,
-    repairQueues,
-    requestYields,
-    reviewUnusedFiles,
-    sweepBlobs,
-  ];
+  const tasks = [repairWaits, advanceCampaigns, repairQueues, requestYields, reviewUnusedFiles, sweepBlobs];
   for (const task of tasks) await task(platform).catch(platform.trouble);
 }

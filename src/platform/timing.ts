@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../io/input-error.js';
 
 /** Waits for `ms`, or until `signal` aborts. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -40,4 +41,12 @@ export function every(ms: number, work: () => Promise<void>, onError: (error: un
       return stopped;
     },
   };
+}
+
+export function secondsFromEnvironment(name: string, byDefault: number): number {
+  const setting = process.env[name];
+  if (!setting) return byDefault;
+  const seconds = Number(setting);
+  if (seconds >= 0.1 && seconds <= 86_400) return seconds;
+  throw new InputError(`${name} must be a number from 0.1 to 86400`);
 }

@@ -43,6 +43,8 @@ export function asOwner<T>(store: Store, attempt: Attempt, work: (job: LockedJob
 
 export interface Claimant {
   runnerId: string;
+  /** Which of the runner's slots. */
+  slot?: number | undefined;
   device: DeviceInfo;
   /** The device with the memory that the slot may use, where that is not all. */
   share?: DeviceInfo;
@@ -56,7 +58,7 @@ export interface Claimant {
 export async function claimJob(
   platform: Platform,
   { id: jobId, dispatch }: Dispatch,
-  { runnerId, device, share = device, limits }: Claimant,
+  { runnerId, slot, device, share = device, limits }: Claimant,
 ): Promise<Attempt | undefined> {
   const host = hostname();
   const place = `${host}, on ${device.name} (${device.backend})`;
@@ -73,9 +75,9 @@ export async function claimJob(
         INSERT INTO logs (job_id, level, message)
         SELECT id, 'info', 'attempt ' || number || ' started on ' || ${place} FROM claimed
       )
-      INSERT INTO attempts (job_id, number, resumed_from_step, runner_id, host, device, version, queue, limits,
+      INSERT INTO attempts (job_id, number, resumed_from_step, runner_id, slot, host, device, version, queue, limits,
         lease_expires_at, slice_ends_at)
-      SELECT id, number, coalesce(checkpoint_step, 0), ${runnerId}, ${host}, ${device}, ${VERSION},
+      SELECT id, number, coalesce(checkpoint_step, 0), ${runnerId}, ${slot ?? null}, ${host}, ${device}, ${VERSION},
         ${classOf(share).queue}, ${limits ?? null}, clock_timestamp() + make_interval(secs => ${platform.leaseMs / 1000}),
         clock_timestamp() + make_interval(secs => ${platform.timeSliceMs / 1000})
       FROM claimed RETURNING job_id AS "jobId", number`,

@@ -28,17 +28,17 @@ export async function soundCheckpoint(
 
 /**
  * Uploads first, then commits in one statement, which also admits to the ensemble the configurations that the
- * checkpoint covers. `recorded` resolves once the observables and files up to its step are stored.
+ * checkpoint covers. The observables and files up to its step must be stored by then.
  */
 export async function storeCheckpoint(
   store: Store,
   attempt: Attempt,
   { step, timings, content }: Checkpoint,
-  recorded: Promise<void>,
 ): Promise<void> {
   const { jobId } = attempt;
+  const began = performance.now();
   const { blobId, bytes, sha256 } = await uploadBlob(store, content);
-  await recorded;
+  const seconds = (performance.now() - began) / 1000;
   const [stored] = await execute<{ released: string[] }>(
     store,
     Prisma.sql`
@@ -46,8 +46,8 @@ export async function storeCheckpoint(
         UPDATE jobs SET crashes = 0, checkpoint_step = ${step}, timings = ${JSON.stringify(timings)}
         WHERE ${ownedBy(attempt)} RETURNING id, ensemble_id
       ), stored AS (
-        INSERT INTO checkpoints (job_id, step, blob_id, bytes, sha256)
-        SELECT id, ${step}, ${liveBlob(blobId)}, ${bytes}, ${sha256} FROM owned RETURNING blob_id
+        INSERT INTO checkpoints (job_id, step, blob_id, bytes, sha256, seconds)
+        SELECT id, ${step}, ${liveBlob(blobId)}, ${bytes}, ${sha256}, ${seconds} FROM owned RETURNING blob_id
       ), kept AS (
         UPDATE blobs SET expires_at = NULL FROM stored WHERE id = blob_id
       ), admitted AS (
@@ -66,7 +66,8 @@ export async function storeCheckpoint(
       SELECT ARRAY(TABLE dropped) AS released FROM owned`,
   );
   if (!stored) throw new SupersededError(attempt);
-  for (const released of stored.released) await deleteBlob(store, released);
+  // What cannot be deleted now has expired, and is swept away.
+  for (const released of stored.released) await deleteBlob(store, released).catch(() => undefined);
 }
 
 export async function dropCheckpointsAfter(tx: Transaction, jobId: string, step: number): Promise<void> {

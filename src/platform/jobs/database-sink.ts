@@ -1,13 +1,16 @@
-/** The sink of one attempt. Observables, progress and log lines are written in batches, while the device works. */
+/**
+ * The sink of one attempt. Observables, progress and log lines are written in batches, while the device works.
+ * Every write waits out an outage, and is stored once however often it is sent.
+ */
 import type { LogLevel, OutputFile, StepOutput } from '../../kinds/kind.js';
 import type { Checkpoint, Sink } from '../../kinds/run.js';
-import { storeFile } from '../blobs/files.js';
-import { Prisma } from '../store/generated/client.js';
 import { type Batch, writeBatch } from '../store/measurements.js';
+import { patiently } from '../store/patience.js';
 import type { Store } from '../store/store.js';
 import { asOwner, type Attempt, ownedBy, SupersededError } from './attempts.js';
-import { dropCheckpointsAfter, storeCheckpoint } from './checkpoints.js';
+import { dropCheckpointsAfter } from './checkpoints.js';
 import type { JobRow, LockedJob } from './rows.js';
+import { isUploaded, type Upload, uploaderFor } from './uploads.js';
 
 const BATCH_MS = 200;
 /** With this many measurements unwritten, the simulation waits for the database. */
@@ -26,20 +29,20 @@ export class DatabaseSink implements Sink {
     private readonly attempt: Attempt,
     private readonly found: Pick<JobRow, 'step' | 'totalSteps'>,
   ) {
-    this.pending = { step: found.step, measurements: [], logs: [] };
+    this.pending = { number: BigInt(attempt.number) << 32n, step: found.step, measurements: [], logs: [] };
   }
 
   async started(resumedFrom: number | undefined, totalSteps: number): Promise<void> {
     // Only a total that the inputs gave is written, so this cannot undo an `extend` that came meanwhile.
     if (totalSteps !== this.found.totalSteps) {
-      await asOwner(this.store, this.attempt, (job) => job.update({ totalSteps }));
+      await this.asOwner((job) => job.update({ totalSteps }));
     }
     if (this.attempt.number === 1) return;
     const step = resumedFrom ?? 0;
     this.pending.step = step;
     if (resumedFrom !== undefined) this.log('info', `resumed from the checkpoint of step ${step}`);
     await this.flush();
-    await asOwner(this.store, this.attempt, async (job) => {
+    await this.asOwner(async (job) => {
       await job.tx.attempt.updateMany({ where: this.attempt, data: { resumedFromStep: step } });
       await voidAfter(job, resumedFrom ?? -1);
     });
@@ -53,23 +56,15 @@ export class DatabaseSink implements Sink {
     this.flushSoon();
   }
 
-  async file(step: number, { name, role, content }: OutputFile): Promise<void> {
-    // The job is locked after the file. If the attempt has lost it, the missing id fails the whole statement.
-    const use = Prisma.sql`
-      INSERT INTO job_outputs (job_id, name, role, step, file_id)
-      SELECT (SELECT id FROM jobs WHERE ${ownedBy(this.attempt)} FOR NO KEY UPDATE), ${name}, ${role}, ${step}, id
-      FROM stored`;
-    await storeFile(this.store, content, use).catch((error: unknown) => {
-      throw (error as { column?: string }).column === 'job_id' ? new SupersededError(this.attempt) : error;
-    });
+  /** Here and in `checkpoint`, each try reads the content anew, as that of a WriteBehind allows. */
+  file(step: number, { name, role, content }: OutputFile): Promise<void> {
+    return this.upload({ attempt: this.attempt, output: { name, role, step } }, content);
   }
 
   /** Until the checkpoint commits, what was flushed for it counts as past the one before, and so as void. */
-  async checkpoint(checkpoint: Checkpoint): Promise<void> {
-    const recorded = this.flush();
-    // Its failure is met once the upload, which reads from the device, has ended.
-    recorded.catch(() => undefined);
-    await storeCheckpoint(this.store, this.attempt, checkpoint, recorded);
+  async checkpoint({ content, ...checkpoint }: Checkpoint): Promise<void> {
+    await this.flush();
+    await this.upload({ attempt: this.attempt, checkpoint }, content);
   }
 
   log(level: LogLevel, message: string): void {
@@ -83,12 +78,28 @@ export class DatabaseSink implements Sink {
     clearTimeout(this.timer);
     this.timer = undefined;
     const batch = this.pending;
-    this.pending = { step: batch.step, measurements: [], logs: [] };
+    this.pending = { number: batch.number + 1n, step: batch.step, measurements: [], logs: [] };
     this.written = this.written.then(async () => {
-      if (!(await writeBatch(this.store, ownedBy(this.attempt), batch)))
-        throw new SupersededError(this.attempt);
+      const isOwner = await this.patiently(() => writeBatch(this.store, ownedBy(this.attempt), batch));
+      if (!isOwner) throw new SupersededError(this.attempt);
     });
     return this.written;
+  }
+
+  private upload(upload: Upload, content: AsyncIterable<Uint8Array>): Promise<void> {
+    return this.patiently(async (isRetry) => {
+      if (isRetry && (await isUploaded(this.store, upload))) return;
+      await uploaderFor(this.store).write(upload, content);
+    });
+  }
+
+  private asOwner(work: (job: LockedJob) => Promise<unknown>): Promise<unknown> {
+    return this.patiently(() => asOwner(this.store, this.attempt, work));
+  }
+
+  /** A stop does not end the waiting, since what waits is finished work. The runner bounds a stop. */
+  private patiently<T>(work: (isRetry: boolean) => Promise<T>): Promise<T> {
+    return patiently(this.store, { onWait: (reason) => this.log('warning', reason) }, work);
   }
 
   private flushSoon(): void {

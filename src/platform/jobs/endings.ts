@@ -5,13 +5,17 @@ import type { Platform } from '../platform.js';
 import { type Failure, hasEnded } from '../resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
+import { patiently } from '../store/patience.js';
 import { storable } from '../store/store.js';
 import { type Attempt, ownedBy } from './attempts.js';
 import { dispatchJobs } from './dispatch.js';
-import { JOB_COLUMNS, type JobRow } from './rows.js';
+import { READER } from './readability.js';
+import { findJob, JOB_COLUMNS, type JobRow } from './rows.js';
 
 /** Crashes in a row, with no new checkpoint between them, after which a job fails. */
 export const CRASH_LIMIT = 5;
+
+const CLOSING_PATIENCE_MS = 30_000;
 
 export type Ending =
   | ({ outcome: 'completed' } & Outcome)
@@ -20,6 +24,8 @@ export type Ending =
   | { outcome: 'stopped' }
   /** To another job, whose turn it is. */
   | { outcome: 'yielded' }
+  /** To a newer Ergodic, as this one cannot read the job. It is recorded as `stopped`. */
+  | { outcome: 'declined'; reason: string }
   | { outcome: 'crashed'; cause: string };
 
 /** All of a job that the consequence of an ending depends on. */
@@ -44,6 +50,7 @@ function consequenceOf(ending: Ending, job: Standing): Consequence {
       return failed(ending.failure);
     case 'stopped':
     case 'yielded':
+    case 'declined':
       return { state: 'queued' };
     case 'crashed': {
       const crashes = job.crashes + 1;
@@ -56,10 +63,11 @@ function consequenceOf(ending: Ending, job: Standing): Consequence {
 
 export function describeEnd(
   { state, step, totalSteps, error }: Pick<JobRow, 'state' | 'step' | 'totalSteps'> & { error?: unknown },
-  { outcome }: Ending,
+  ending: Ending,
 ): string {
   if (state === 'failed') return `failed: ${(error as Failure).message}`;
-  const handedBack = outcome === 'yielded' ? 'yielded to another job' : 'handed back to the queue';
+  if (state === 'queued' && ending.outcome === 'declined') return `handed back, since ${ending.reason}`;
+  const handedBack = ending.outcome === 'yielded' ? 'yielded to another job' : 'handed back to the queue';
   return `${state === 'queued' ? handedBack : state} at step ${step} of ${totalSteps}`;
 }
 
@@ -85,6 +93,30 @@ export async function endAttempt(
 }
 
 /**
+ * `endAttempt` for the attempt's own runner, which must not lose the ending to an outage. It waits for the
+ * database, but once `closing` has aborted only briefly: the lease then runs out, and the checkpoint remains.
+ */
+export function concludeAttempt(
+  platform: Platform,
+  attempt: Attempt,
+  ending: Ending,
+  closing?: AbortSignal,
+): Promise<JobRow | undefined> {
+  const patience = { signal: closing, graceMs: CLOSING_PATIENCE_MS, onWait: platform.trouble };
+  return patiently(platform, patience, async (isRetry) => {
+    const row = await endAttempt(platform, attempt, ending);
+    if (row || !isRetry) return row;
+    // The first try may have been committed, and only its answer lost.
+    const where = { ...attempt, outcome: recordedOutcome(ending) };
+    return (await platform.db.attempt.count({ where })) > 0 ? findJob(platform, attempt.jobId) : undefined;
+  });
+}
+
+function recordedOutcome({ outcome }: Ending) {
+  return outcome === 'declined' ? 'stopped' : outcome;
+}
+
+/**
  * It changes nothing unless the job is still as it was `seen`. A job that yields keeps its place among its
  * token's jobs, while the token goes behind the one that it has made way for.
  */
@@ -92,7 +124,10 @@ function endStatement(attempt: Attempt, ending: Ending, seen: Standing): Prisma.
   const next = { ...seen, ...consequenceOf(ending, seen) };
   const { state } = next;
   const yields = ending.outcome === 'yielded';
-  const lines = [{ level: state === 'failed' ? 'error' : 'info', message: describeEnd(next, ending) }];
+  const declined = ending.outcome === 'declined' ? storable(ending.reason) : null;
+  const lines = [
+    { level: state === 'failed' ? 'error' : 'info', message: storable(describeEnd(next, ending)) },
+  ];
   if (ending.outcome === 'crashed')
     lines.unshift({
       level: 'warning',
@@ -105,13 +140,15 @@ function endStatement(attempt: Attempt, ending: Ending, seen: Standing): Prisma.
         crashes = ${next.crashes}, result = ${json(next.result)}, error = ${json(next.error)},
         timings = coalesce(${json(next.timings)}, timings),
         dispatch = dispatch + ${state === 'queued' ? 1 : 0},
-        queued_at = CASE WHEN ${state === 'queued' && !yields} THEN now() ELSE queued_at END,
+        queued_at = CASE WHEN ${state === 'queued' && !yields && declined === null} THEN now() ELSE queued_at END,
+        declined_by = declined_by || ${declined === null ? [] : [READER]}::text[],
+        declined_because = coalesce(${declined}, declined_because),
         finished_at = CASE WHEN ${hasEnded(state)} THEN now() END
       WHERE ${ownedBy(attempt)} AND requested_state IS NOT DISTINCT FROM ${seen.requestedState}
         AND step = ${seen.step} AND total_steps = ${seen.totalSteps} AND crashes = ${seen.crashes}
       RETURNING ${JOB_COLUMNS}
     ), closed AS (
-      UPDATE attempts SET outcome = ${ending.outcome}, ended_at = now(), lease_expires_at = NULL
+      UPDATE attempts SET outcome = ${recordedOutcome(ending)}, ended_at = now(), lease_expires_at = NULL
       FROM ended WHERE job_id = ${attempt.jobId} AND number = ${attempt.number}
     ), served AS (
       UPDATE tokens SET served_at = clock_timestamp() FROM ended WHERE tokens.id = "tokenId" AND ${yields}
@@ -120,15 +157,4 @@ function endStatement(attempt: Attempt, ending: Ending, seen: Standing): Prisma.
       SELECT id, line.* FROM ended, json_to_recordset(${json(lines)}) AS line (level text, message text)
     )
     TABLE ended`;
-}
-
-export async function endExpiredAttempts(platform: Platform): Promise<void> {
-  // No lease could be renewed while the database was down, so after a restart runners get one lease to do so.
-  const expired = await platform.db.$queryRaw<(Attempt & { host: string })[]>`
-    SELECT job_id AS "jobId", number, host FROM attempts
-    WHERE lease_expires_at < now()
-      AND pg_postmaster_start_time() < now() - make_interval(secs => ${platform.leaseMs / 1000})`;
-  for (const { host, ...attempt } of expired) {
-    await endAttempt(platform, attempt, { outcome: 'crashed', cause: `the runner on ${host} fell silent` });
-  }
 }

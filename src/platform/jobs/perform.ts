@@ -2,44 +2,58 @@
 import type { Device } from '../../compute/device.js';
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
-import { openInputs } from '../../kinds/job.js';
-import { runJob, type Sink, YieldedError } from '../../kinds/run.js';
-import { DamagedBlobError } from '../blobs/blobs.js';
-import { openFile } from '../blobs/files.js';
 import { messageOf } from '../../io/message-of.js';
+import { NewerFormatError } from '../../kinds/checkpoint.js';
+import { openInputs } from '../../kinds/job.js';
+import { runJob, YieldedError } from '../../kinds/run.js';
+import { WriteBehind } from '../../kinds/write-behind.js';
+import { openFile } from '../blobs/files.js';
+import { withoutSecrets } from '../secrets.js';
+import { isFull, patiently, StoreError } from '../store/patience.js';
 import type { Store } from '../store/store.js';
 import type { Attempt } from './attempts.js';
-import type { Ending } from './endings.js';
 import { soundCheckpoint } from './checkpoints.js';
 import { DatabaseSink } from './database-sink.js';
+import type { Ending } from './endings.js';
+import { cannotRead, whyUnreadable } from './readability.js';
 import { documentOf, findJob } from './rows.js';
 
-/** Tells the store's failures, which another attempt may not meet, from the job's own. */
-class StoreWatch {
-  failure: unknown;
+/** Reads that wait for the store. It remembers their failure, which a parser may report as one of its own. */
+class Reader {
+  failure: StoreError | undefined;
 
-  async on<T>(work: Promise<T>): Promise<T> {
+  constructor(
+    private readonly store: Store,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async read<T>(work: () => Promise<T>): Promise<T> {
     try {
-      return await work;
+      return await patiently(this.store, { signal: this.signal }, work);
     } catch (error) {
-      if (!(error instanceof InputError || error instanceof DamagedBlobError)) this.failure ??= error;
+      if (error instanceof StoreError) this.failure ??= error;
       throw error;
     }
   }
 
   source(source: ByteSource): ByteSource {
-    return { ...source, read: (offset, length) => this.on(source.read(offset, length)) };
+    return { ...source, read: (offset, length) => this.read(() => source.read(offset, length)) };
   }
+}
 
-  sink(sink: Sink): Sink {
-    return {
-      started: (resumedFrom, total) => this.on(sink.started(resumedFrom, total)),
-      stepped: (step, observables) => this.on(sink.stepped(step, observables)),
-      file: (step, file) => this.on(sink.file(step, file)),
-      checkpoint: (checkpoint) => this.on(sink.checkpoint(checkpoint)),
-      log: (level, message) => sink.log(level, message),
-    };
-  }
+function failed(message: string, badInput = false): Ending {
+  return { outcome: 'failed', failure: { message, badInput } };
+}
+
+/** Another attempt may not meet the store's failure, but would meet a full disk. */
+function endingFor(error: unknown): Ending {
+  const message = withoutSecrets(messageOf(error));
+  if (error instanceof YieldedError) return { outcome: 'yielded' };
+  if (error instanceof NewerFormatError) return { outcome: 'declined', reason: cannotRead(message) };
+  if (!(error instanceof StoreError)) return failed(message, error instanceof InputError);
+  if (isFull(error.cause))
+    return failed(`${message}. Free some space and retry the job, which goes on from its checkpoint`);
+  return { outcome: 'crashed', cause: `its data could not be stored or read: ${message}` };
 }
 
 /** Never throws: whatever happens is an ending. An abort of `signal` checkpoints and stops. */
@@ -50,43 +64,29 @@ export async function perform(
   signal: AbortSignal,
   shouldYield?: () => boolean,
 ): Promise<Ending> {
-  const watch = new StoreWatch();
+  const reader = new Reader(store, signal);
   try {
-    const row = await watch.on(findJob(store, attempt.jobId));
+    const row = await reader.read(() => findJob(store, attempt.jobId));
+    const reason = whyUnreadable(row);
+    if (reason !== undefined) return { outcome: 'declined', reason };
+
     const job = documentOf(row);
-    const sink = new DatabaseSink(store, attempt, row);
+    const database = new DatabaseSink(store, attempt, row);
+    const sink = new WriteBehind(database);
     try {
-      const inputs = await openInputs(job, async (id) => watch.source(await watch.on(openFile(store, id))));
+      const open = async (id: string) => reader.source(await reader.read(() => openFile(store, id)));
+      const inputs = await openInputs(job, open);
       const saved =
         attempt.number === 1
           ? undefined
-          : await watch.on(soundCheckpoint(store, row.id, sink.log.bind(sink)));
-      const checkpoint = saved && watch.source(saved);
-      const outcome = await runJob({
-        job,
-        device,
-        inputs,
-        sink: watch.sink(sink),
-        checkpoint,
-        signal,
-        shouldYield,
-      });
+          : await reader.read(() => soundCheckpoint(store, row.id, sink.log.bind(sink)));
+      const checkpoint = saved && reader.source(saved);
+      const outcome = await runJob({ job, device, inputs, sink, checkpoint, signal, shouldYield });
       return { outcome: 'completed', ...outcome };
     } finally {
-      await watch.on(sink.flush());
+      await sink.drain().finally(() => database.flush());
     }
   } catch (error) {
-    if (signal.aborted) return { outcome: 'stopped' };
-    if (error instanceof YieldedError) return { outcome: 'yielded' };
-    if (watch.failure !== undefined) {
-      return {
-        outcome: 'crashed',
-        cause: `its data could not be stored or read: ${messageOf(watch.failure)}`,
-      };
-    }
-    return {
-      outcome: 'failed',
-      failure: { message: messageOf(error), badInput: error instanceof InputError },
-    };
+    return signal.aborted ? { outcome: 'stopped' } : endingFor(reader.failure ?? error);
   }
 }

@@ -15,6 +15,7 @@ import { changeAll } from './change-all.js';
 import { findOutput } from './dependencies.js';
 import { demandsOf, inputsOf, recordInputs } from './insert.js';
 import { prepareToRun } from './prepare.js';
+import { whyUnreadable } from './readability.js';
 import { documentOf, JOB_COLUMNS, type JobRow } from './rows.js';
 
 const BATCH = 200;
@@ -73,6 +74,8 @@ async function settle(store: Store, due: readonly Due[]): Promise<JobRow[]> {
   const resolved: Resolved[] = [];
   const failures = new Map<string, Failure>();
   for (const row of due.filter(({ state }) => state === 'queued')) {
+    // A newer Ergodic has accepted it, and one of its processes will settle it.
+    if (!row.obstacle && whyUnreadable(row) !== undefined) continue;
     try {
       if (row.obstacle) failures.set(row.id, obstruction(row.obstacle));
       else resolved.push({ ...(await prepareToRun(store, documentOf(row), find)), row });

@@ -5,6 +5,8 @@ import { Prisma } from './generated/client.js';
 import { storable, type Store } from './store.js';
 
 export interface Batch {
+  /** Higher than that of the job's earlier batches. */
+  number: bigint;
   /** The last step that the batch completes. */
   step: number;
   measurements: { name: string; step: number; value: number }[];
@@ -21,12 +23,12 @@ function doubles(bits: Buffer): number[] {
 
 /**
  * Writes a batch to the job that meets the condition `owned`, and says whether one did. It is one statement, so
- * that no transaction stays open while a kernel blocks the event loop.
+ * that no transaction stays open while a kernel blocks the event loop. Writing a batch again changes nothing.
  */
 export async function writeBatch(
   store: Store,
   owned: Prisma.Sql,
-  { step, measurements, logs }: Batch,
+  { number, step, measurements, logs }: Batch,
 ): Promise<boolean> {
   const names = measurements.map(({ name }) => name);
   const steps = measurements.map((measurement) => measurement.step);
@@ -37,7 +39,7 @@ export async function writeBatch(
     store,
     Prisma.sql`
       WITH owned AS (
-        UPDATE jobs SET step = ${step} WHERE ${owned} RETURNING id
+        UPDATE jobs SET step = ${step}, last_batch = ${number} WHERE ${owned} AND last_batch < ${number} RETURNING id
       ), known AS (
         SELECT id, name FROM series WHERE job_id = (TABLE owned)
       ), begun AS (
@@ -54,7 +56,8 @@ export async function writeBatch(
       )
       TABLE owned`,
   );
-  return written.length === 1;
+  if (written.length === 1) return true;
+  return (await execute(store, Prisma.sql`SELECT FROM jobs WHERE ${owned}`)).length === 1;
 }
 
 export async function readSeries(
