@@ -1,5 +1,6 @@
 /** A line in the log for each request, when its answer has ended or its client has left. */
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import type { Caller } from '../src/platform/access/roles.js';
 
 /** No standard has a status for a client that left before its answer. This is nginx's. */
 const CLIENT_LEFT = 499;
@@ -46,10 +47,9 @@ export function logRequests(app: FastifyInstance): void {
     if (!log.isLevelEnabled(level)) return;
     const { method, status, seconds } = answered;
     const path = request.url.split('?')[0]?.slice(0, LONGEST_PATH);
+    // There is none until a token has been accepted.
+    const caller = request.caller as Caller | undefined;
     const ms = Math.round(10_000 * seconds) / 10;
-    log[level](
-      { method, path, status, ms, tokenId: request.tokenId || undefined, from: request.ip },
-      'request',
-    );
+    log[level]({ method, path, status, ms, tokenId: caller?.id, from: request.ip }, 'request');
   });
 }

@@ -1,8 +1,8 @@
 /** The routes that need no token. They show nothing of any job. */
+import { prometheusContentType } from 'prom-client';
 import Type from 'typebox';
 import { isReachable } from '../../src/platform/store/store.js';
 import { VERSION } from '../../src/version.js';
-import { metricsOf } from '../metrics.js';
 import { media, openApiYaml } from '../openapi.js';
 import { DATABASE_DOWN, sendProblem } from '../problems.js';
 import { routes } from './routes.js';
@@ -20,16 +20,14 @@ const metrics = openSchema('metrics', 'Show metrics', media('text/plain', "In Pr
 const description = openSchema('openapi', 'Describe the API', media('application/yaml', 'This document.'));
 
 export const serviceRoutes = routes('service', (app) => {
-  const registry = metricsOf(app.platform);
-
   app.get('/health', health, async (_request, reply) => {
     if (!(await isReachable(app.platform))) return sendProblem(reply, 503, DATABASE_DOWN);
     return { status: 'ok' as const, version: VERSION };
   });
 
   app.get('/metrics', metrics, async (_request, reply) => {
-    reply.type(registry.contentType);
-    return registry.metrics();
+    reply.type(prometheusContentType);
+    return app.scrape();
   });
 
   app.get('/openapi.yaml', description, (_request, reply) =>

@@ -1,11 +1,11 @@
 /** What every use case stands on: the store, the queue and the settings. */
-import { InputError } from '../io/input-error.js';
 import { createLog, type Log, troubleLog } from './log.js';
 import { openBullQueues } from './queue/bull-queues.js';
 import type { Queues } from './queue/queues.js';
 import { keepPasswordSecret } from './secrets.js';
 import { migrate } from './store/migrate.js';
 import { openStore, type Store } from './store/store.js';
+import { secondsFromEnvironment } from './timing.js';
 
 const DEFAULT_LEASE_SECONDS = 10;
 const DEFAULT_TIME_SLICE_SECONDS = 60;
@@ -51,12 +51,4 @@ export async function openPlatform(options: PlatformOptions): Promise<Platform> 
     await store.close();
     throw error;
   }
-}
-
-function secondsFromEnvironment(name: string, byDefault: number): number {
-  const setting = process.env[name];
-  if (!setting) return byDefault;
-  const seconds = Number(setting);
-  if (seconds >= 0.1 && seconds <= 86_400) return seconds;
-  throw new InputError(`${name} must be a number from 0.1 to 86400`);
 }
