@@ -1,8 +1,9 @@
 /** Sends a stored file, or one range of it (RFC 9110, section 14). */
 import { Readable } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { chunksOf, tailOf } from '../src/io/byte-source.js';
+import { type ByteSource, tailOf } from '../src/io/byte-source.js';
 import { InputError } from '../src/io/input-error.js';
+import { chunksAhead } from '../src/platform/blobs/blobs.js';
 import { openFile } from '../src/platform/blobs/files.js';
 import { Refusal } from '../src/platform/errors.js';
 import { media } from './openapi.js';
@@ -28,6 +29,20 @@ function notFound(error: unknown): never {
   throw new Refusal('not-found', { field: 'id', message: error.message });
 }
 
+/** The first chunk is read at once, so that a store which is away gives an answer that says so. */
+async function streamOf(file: ByteSource, start: number, end: number): Promise<Readable> {
+  const upToEnd = {
+    ...file,
+    size: end,
+    read: (offset: number, length: number) => file.read(offset, Math.min(length, end - offset)),
+  };
+  const chunks = chunksAhead(tailOf(upToEnd, start));
+  const first = await chunks.next();
+  const stream = Readable.from(chunks, { objectMode: false });
+  if (!first.done) stream.push(first.value);
+  return stream;
+}
+
 export async function sendFile(request: FastifyRequest, reply: FastifyReply, id: string): Promise<Readable> {
   const file = await openFile(request.server.platform, id).catch(notFound);
   const etag = `"${id}"`;
@@ -39,6 +54,7 @@ export async function sendFile(request: FastifyRequest, reply: FastifyReply, id:
   }
 
   const { start, end } = range ?? { start: 0, end: file.size };
+  const body = await streamOf(file, start, request.method === 'HEAD' ? start : end);
   if (range) reply.code(206).header('content-range', `bytes ${start}-${end - 1}/${file.size}`);
   reply.type(BYTES).headers({
     etag,
@@ -46,11 +62,5 @@ export async function sendFile(request: FastifyRequest, reply: FastifyReply, id:
     'content-length': end - start,
     'x-content-type-options': 'nosniff',
   });
-  const upToEnd = {
-    ...file,
-    size: end,
-    read: (offset: number, length: number) => file.read(offset, Math.min(length, end - offset)),
-  };
-  const chunks = request.method === 'HEAD' ? [] : chunksOf(tailOf(upToEnd, start));
-  return Readable.from(chunks, { objectMode: false });
+  return body;
 }

@@ -10,6 +10,7 @@ import { flushed, printJson } from './output/terminal.js';
 const VERBS = new Map<string, () => Promise<(program: Command) => void>>([
   ['run', async () => (await import('./run.js')).registerRun],
   ['up', async () => (await import('./up.js')).registerUp],
+  ['demo', async () => (await import('./demo.js')).registerDemo],
   ['submit', async () => (await import('./submit.js')).registerSubmit],
   ['list', async () => (await import('./list.js')).registerList],
   ['show', async () => (await import('./show.js')).registerShow],

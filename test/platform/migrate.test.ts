@@ -83,6 +83,14 @@ it('leaves nothing of a migration that fails', async () => {
   expect((await store.pool.query("SELECT to_regclass('half') AS found")).rows).toEqual([{ found: null }]);
 });
 
+it('refuses a database that a newer release has migrated', async () => {
+  await migrate(store.pool, migrationsWith('9999_later', 'SELECT;'));
+  await expect(migrate(store.pool)).rejects.toThrow(
+    'has the migration 9999_later, which needs a newer Ergodic',
+  );
+  await store.pool.query("DELETE FROM _prisma_migrations WHERE migration_name = '9999_later'");
+});
+
 it('refuses a migration that was edited after it was applied', async () => {
   const folder = migrationsWith('0001_foundation', 'SELECT;');
   await expect(migrate(store.pool, folder)).rejects.toThrow('0001_foundation has changed');

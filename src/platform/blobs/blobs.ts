@@ -3,14 +3,17 @@
  * an owner and clears the expiry. So whatever a dead process leaves half done expires, and is swept away.
  */
 import { createHash, randomUUID } from 'node:crypto';
-import { type ByteSource, chunksOf } from '../../io/byte-source.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store, Transaction } from '../store/store.js';
+import { StorageError } from './blob-store.js';
+import { deleteBlob } from './erasing.js';
+
+export { blobSource, chunksAhead, DamagedBlobError, isIntact } from './blob-source.js';
+export { deleteBlob, sweepBlobs } from './erasing.js';
 
 const UNOWNED_LIFE_SECONDS = 600;
 const RENEW_AFTER_MS = 60_000;
-const SWEEP_LIMIT = 100;
 
 export interface StoredBlob {
   blobId: string;
@@ -18,20 +21,32 @@ export interface StoredBlob {
   sha256: string;
 }
 
-export class DamagedBlobError extends Error {
-  override readonly name = 'DamagedBlobError';
-}
-
-export async function uploadBlob(store: Store, content: AsyncIterable<Uint8Array>): Promise<StoredBlob> {
-  const blobId = randomUUID();
+/** Records a blob that is about to be written, and gives the name of its store. */
+async function beginBlob(store: Store, blobId: string, storeName: string | undefined): Promise<string> {
   // This need not wait for the disk: were the row lost, the blob could not be given an owner.
-  await execute(
+  const [begun] = await execute<{ store: string }>(
     store,
     Prisma.sql`
       INSERT INTO blobs (id, store, expires_at)
-      VALUES (${blobId}, ${store.blobs.name}, clock_timestamp() + make_interval(secs => ${UNOWNED_LIFE_SECONDS}))
-      RETURNING set_config('synchronous_commit', 'off', true)`,
+      SELECT ${blobId}, name, clock_timestamp() + make_interval(secs => ${UNOWNED_LIFE_SECONDS})
+      FROM file_stores WHERE name = coalesce(${storeName ?? null}, name) ORDER BY chosen_at DESC NULLS LAST LIMIT 1
+      RETURNING store, set_config('synchronous_commit', 'off', true)`,
   );
+  if (begun) return begun.store;
+  throw new StorageError(
+    'unreachable',
+    'the file store of ERGODIC_FILES has been forgotten since this process started',
+  );
+}
+
+/** `into` names a store other than the one that this process writes to. */
+export async function uploadBlob(
+  store: Store,
+  content: AsyncIterable<Uint8Array>,
+  into?: string,
+): Promise<StoredBlob> {
+  const blobId = randomUUID();
+  const storeName = await beginBlob(store, blobId, into ?? (await store.blobs.own()));
   const hash = createHash('sha256');
   let bytes = 0;
 
@@ -49,7 +64,7 @@ export async function uploadBlob(store: Store, content: AsyncIterable<Uint8Array
   }
 
   try {
-    await store.blobs.write(blobId, measured());
+    await store.blobs.using(storeName, (bytes) => bytes.write(blobId, measured()));
   } catch (error) {
     // If this fails too, the blob expires.
     await deleteBlob(store, blobId).catch(() => undefined);
@@ -66,9 +81,12 @@ async function renewBlob({ db }: Store, blobId: string): Promise<void> {
     throw new Error(`an upload stood still for over ${UNOWNED_LIFE_SECONDS} s, and was dropped`);
 }
 
-/** For the statement that gives the blob its owner: its id, or null if it has expired, which fails that statement. */
+/**
+ * For the statement that gives the blob its owner: its id, or null if it has expired, which fails that statement.
+ * The lock keeps a sweep away until the statement has committed.
+ */
 export function liveBlob(blobId: string): Prisma.Sql {
-  return Prisma.sql`(SELECT id FROM blobs WHERE id = ${blobId} AND expires_at > clock_timestamp())`;
+  return Prisma.sql`(SELECT id FROM blobs WHERE id = ${blobId} AND expires_at > clock_timestamp() FOR NO KEY UPDATE)`;
 }
 
 /** To be called in the transaction that deletes the blobs' owners. The next sweep deletes them. */
@@ -78,39 +96,15 @@ export async function releaseBlobs(tx: Transaction, owners: readonly { blobId: s
   await tx.$executeRaw`UPDATE blobs SET expires_at = now() WHERE id = ANY(${blobIds}::uuid[])`;
 }
 
-export async function deleteBlob(store: Store, blobId: string): Promise<void> {
-  await store.blobs.remove(blobId);
-  await store.db.blob.deleteMany({ where: { id: blobId } });
-}
-
-export async function sweepBlobs(store: Store): Promise<void> {
-  const expired = await store.db.$queryRaw<{ id: string }[]>`
-    SELECT id FROM blobs WHERE expires_at <= now() LIMIT ${SWEEP_LIMIT}`;
-  for (const { id } of expired) await deleteBlob(store, id);
-}
-
-export function blobSource(store: Store, name: string, blob: Omit<StoredBlob, 'sha256'>): ByteSource {
-  const size = Number(blob.bytes);
-  async function read(offset: number, length: number): Promise<Uint8Array> {
-    const wanted = Math.max(0, Math.min(length, size - offset));
-    const bytes = await store.blobs.read(blob.blobId, offset, wanted);
-    if (bytes.length < wanted) {
-      throw new DamagedBlobError(
-        `${name} is damaged: byte ${offset + bytes.length} is missing from the store`,
-      );
-    }
-    return bytes;
-  }
-  return { name, size, read };
-}
-
-export async function isIntact(source: ByteSource, sha256: string): Promise<boolean> {
-  const hash = createHash('sha256');
-  try {
-    for await (const chunk of chunksOf(source)) hash.update(chunk);
-  } catch (error) {
-    if (error instanceof DamagedBlobError) return false;
-    throw error;
-  }
-  return hash.digest('hex') === sha256;
+/** Gives the owner of one blob another with the same content, and deletes whichever is then left over. */
+export async function replaceBlob(store: Store, oldId: string, newId: string): Promise<void> {
+  const replaced = await execute(
+    store,
+    Prisma.sql`
+      WITH file AS (UPDATE files SET blob_id = ${liveBlob(newId)} WHERE blob_id = ${oldId} RETURNING 1),
+        checkpoint AS (UPDATE checkpoints SET blob_id = ${liveBlob(newId)} WHERE blob_id = ${oldId} RETURNING 1)
+      UPDATE blobs SET expires_at = CASE WHEN id = ${oldId} THEN now() END
+      WHERE id IN (${oldId}, ${newId}) AND EXISTS (TABLE file UNION ALL TABLE checkpoint) RETURNING id`,
+  );
+  await deleteBlob(store, replaced.length > 0 ? oldId : newId);
 }

@@ -6,9 +6,9 @@ import { type FileResource, isFileId } from '../resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
-import { blobSource, deleteBlob, liveBlob, uploadBlob } from './blobs.js';
+import { blobSource, deleteBlob, liveBlob, replaceBlob, uploadBlob } from './blobs.js';
 
-const UPLOAD_KEPT_HOURS = 24;
+export const UPLOAD_KEPT_HOURS = 24;
 
 export function describeFile({ id, bytes }: { id: string; bytes: bigint }): FileResource {
   return { id, bytes: Number(bytes), sha256: id };
@@ -25,7 +25,7 @@ export async function storeFile(
 ): Promise<FileResource> {
   const { blobId, bytes, sha256: id } = await uploadBlob(store, content);
   // Where the file exists, the update locks it, so that a deletion either came before or sees the new use.
-  const kept = await execute(
+  const [stored] = await execute<{ blobId: string }>(
     store,
     Prisma.sql`
       WITH stored AS (
@@ -33,11 +33,15 @@ export async function storeFile(
         VALUES (${id}, ${bytes}, ${liveBlob(blobId)}, now() + make_interval(hours => ${use ? null : UPLOAD_KEPT_HOURS}))
         ON CONFLICT (id) DO UPDATE SET kept_until = greatest(files.kept_until, excluded.kept_until)
         RETURNING id, blob_id
-      ), used AS (${use ?? Prisma.sql`SELECT`})
-      UPDATE blobs SET expires_at = NULL FROM stored WHERE blobs.id = ${blobId} AND blobs.id = blob_id
-      RETURNING blobs.id`,
+      ), used AS (${use ?? Prisma.sql`SELECT`}), kept AS (
+        UPDATE blobs SET expires_at = NULL FROM stored WHERE blobs.id = ${blobId} AND blobs.id = blob_id
+      )
+      SELECT blob_id AS "blobId" FROM stored`,
   );
-  if (kept.length === 0) await deleteBlob(store, blobId);
+  if (stored && stored.blobId !== blobId) {
+    // The new copy is known to be sound, so uploading a file again mends it.
+    await (use ? deleteBlob(store, blobId) : replaceBlob(store, stored.blobId, blobId));
+  }
   return describeFile({ id, bytes });
 }
 
@@ -48,7 +52,12 @@ export async function openFile(store: Store, id: string): Promise<ByteSource> {
       `${quoted(id)} is not the id of a stored file: upload the file to /v1/files, and use the id returned`,
     );
   }
-  const file = await store.db.file.findUnique({ where: { id } });
+  const [file] = await execute<{ blobId: string; bytes: bigint; storeName: string }>(
+    store,
+    Prisma.sql`
+      SELECT blob_id AS "blobId", bytes, store AS "storeName"
+      FROM files JOIN blobs ON blobs.id = blob_id WHERE files.id = ${id}`,
+  );
   if (!file) throw new InputError(`no stored file has the id ${id}`);
-  return blobSource(store, `file ${id.slice(0, 12)}`, file);
+  return blobSource(store, `file ${id.slice(0, 12)}`, { ...file, sha256: id });
 }

@@ -1,59 +1,95 @@
 /** Blobs as chunk rows, so that a runner needs nothing but the database. */
-import type pg from 'pg';
+import pg from 'pg';
+import { messageOf } from '../../io/message-of.js';
+import { copyOut } from '../store/copy.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
-import type { BlobStore } from './blob-store.js';
+import { type BlobStore, StorageError } from './blob-store.js';
+import { type Part, sendInParts } from './chunks.js';
 
 /** Part of the stored format: every chunk but a blob's last has this size. */
 const CHUNK_BYTES = 2 ** 20;
+const CHUNKS_AT_ONCE = 2;
+const DISK_FULL = '53100';
 
-/** Each chunk is overwritten by the next. */
-async function* evenChunks(content: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  let filled = 0;
-  for await (let piece of content) {
-    while (piece.length > 0) {
-      const taken = Math.min(piece.length, CHUNK_BYTES - filled);
-      chunk.set(piece.subarray(0, taken), filled);
-      piece = piece.subarray(taken);
-      filled = (filled + taken) % CHUNK_BYTES;
-      if (filled === 0) yield chunk;
-    }
+/** Binary COPY starts with this much, and each row with a count of fields. Each field starts with its length. */
+const COPY_HEADER_BYTES = 19;
+const POSITION_AT = 2 + 4;
+const DATA_AT = POSITION_AT + 4 + 4;
+
+/** Only the last chunk waits for the disk, which takes the others there too, unless the server crashed between. */
+async function writeChunk(pool: pg.Pool, id: string, { index, bytes, isLast }: Part): Promise<void> {
+  if (bytes.length === 0) return;
+  const insert = Prisma.sql`INSERT INTO blob_chunks (blob_id, position, data) VALUES (${id}, ${index}, ${bytes})`;
+  const withoutWaiting = Prisma.sql`${insert} RETURNING set_config('synchronous_commit', 'off', true)`;
+  await execute({ pool }, isLast ? insert : withoutWaiting);
+  if (!isLast || index === 0) return;
+  const { rows } = await pool.query<{ count: string }>(
+    'SELECT count(*) FROM blob_chunks WHERE blob_id = $1',
+    [id],
+  );
+  if (Number(rows[0]?.count) !== index + 1) {
+    throw new StorageError(
+      'unreachable',
+      'the database restarted while a file was written, and lost part of it',
+    );
   }
-  if (filled > 0) yield chunk.subarray(0, filled);
+}
+
+/** A query's result would come as hexadecimal text. COPY takes no parameters. */
+function rangeStatement(id: string, offset: number, end: number): string {
+  const chunkStart = `position::bigint * ${CHUNK_BYTES}`;
+  const from = `greatest(${offset} - ${chunkStart}, 0)`;
+  const to = `least(${end} - ${chunkStart}, ${CHUNK_BYTES})`;
+  return `COPY (
+    SELECT position, substring(data FROM (${from} + 1)::int FOR (${to} - ${from})::int) FROM blob_chunks
+    WHERE blob_id = ${pg.escapeLiteral(id)}
+      AND position BETWEEN ${Math.floor(offset / CHUNK_BYTES)} AND ${Math.floor((end - 1) / CHUNK_BYTES)}
+    ORDER BY position
+  ) TO STDOUT (FORMAT binary)`;
+}
+
+async function readRange(pool: pg.Pool, id: string, offset: number, length: number): Promise<Uint8Array> {
+  const bytes = new Uint8Array(length);
+  if (length === 0) return bytes;
+  let filled = 0;
+  let skipped = COPY_HEADER_BYTES;
+
+  function takeRow(message: Buffer): void {
+    const row = message.subarray(skipped);
+    skipped = 0;
+    if (row.length < DATA_AT) return;
+    const start = Math.max(row.readInt32BE(POSITION_AT) * CHUNK_BYTES - offset, 0);
+    if (start !== filled) return;
+    bytes.set(row.subarray(DATA_AT), filled);
+    filled += row.length - DATA_AT;
+  }
+
+  const client = await pool.connect();
+  try {
+    await copyOut(client, rangeStatement(id, offset, offset + length), takeRow);
+  } catch (error) {
+    client.release(true);
+    throw error;
+  }
+  client.release();
+  return bytes.subarray(0, filled);
+}
+
+function explained(error: unknown): never {
+  if (!(error instanceof pg.DatabaseError && error.code === DISK_FULL)) throw error;
+  throw new StorageError('full', `the database's disk is full: ${messageOf(error)}`, { cause: error });
 }
 
 export function postgresBlobStore(pool: pg.Pool): BlobStore {
   return {
-    name: 'postgres',
-
-    async write(id, content) {
-      let position = 0;
-      for await (const chunk of evenChunks(content)) {
-        await execute(
-          { pool },
-          Prisma.sql`INSERT INTO blob_chunks (blob_id, position, data) VALUES (${id}, ${position++}, ${chunk})`,
-        );
-      }
-    },
-
-    async read(id, offset, length) {
-      const bytes = new Uint8Array(length);
-      for (let filled = 0; filled < length;) {
-        const start = (offset + filled) % CHUNK_BYTES;
-        const wanted = Math.min(length - filled, CHUNK_BYTES - start);
-        const { rows } = await pool.query<{ part: Buffer }>(
-          'SELECT substring(data FROM $3::int FOR $4::int) AS part FROM blob_chunks WHERE blob_id = $1 AND position = $2',
-          [id, Math.floor((offset + filled) / CHUNK_BYTES), start + 1, wanted],
-        );
-        const part = rows[0]?.part;
-        if (part?.length !== wanted) return bytes.subarray(0, filled);
-        bytes.set(part, filled);
-        filled += wanted;
-      }
-      return bytes;
-    },
-
+    write: (id, content) =>
+      sendInParts(content, {
+        sizeOf: () => CHUNK_BYTES,
+        atOnce: CHUNKS_AT_ONCE,
+        send: (part) => writeChunk(pool, id, part).catch(explained),
+      }),
+    read: (id, offset, length) => readRange(pool, id, offset, length),
     async remove(id) {
       await pool.query('DELETE FROM blob_chunks WHERE blob_id = $1', [id]);
     },

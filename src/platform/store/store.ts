@@ -2,8 +2,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import { InputError } from '../../io/input-error.js';
-import type { BlobStore } from '../blobs/blob-store.js';
-import { postgresBlobStore } from '../blobs/postgres-blob-store.js';
+import { FileStores } from '../blobs/stores.js';
 import { within } from '../timing.js';
 import { type Prisma, PrismaClient } from './generated/client.js';
 
@@ -19,7 +18,7 @@ export interface Store {
   db: PrismaClient;
   /** The connections under `db`, for bulk data: Prisma copies it many times over, and rounds some doubles. */
   pool: pg.Pool;
-  blobs: BlobStore;
+  blobs: FileStores;
   close(): Promise<void>;
 }
 
@@ -33,7 +32,15 @@ function isDatabaseUrl(text: string): boolean {
   return /^postgres(ql)?:\/\//.test(text);
 }
 
-export function openStore(databaseUrl: string): Store {
+export interface StoreOptions {
+  /** The most that are open at once. */
+  connections?: number | undefined;
+  /** Has ERGODIC_FILES, and what S3 needs. */
+  environment?: NodeJS.ProcessEnv | undefined;
+}
+
+export function openStore(databaseUrl: string, options: StoreOptions = {}): Store {
+  const { connections = 10, environment = process.env } = options;
   if (!isDatabaseUrl(databaseUrl)) {
     throw new InputError(
       'DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, ' +
@@ -43,6 +50,7 @@ export function openStore(databaseUrl: string): Store {
   const pool = new pg.Pool({
     connectionString: databaseUrl,
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    max: connections,
     keepAlive: true,
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
     // Prisma's adapter takes every time for UTC.
@@ -58,7 +66,7 @@ export function openStore(databaseUrl: string): Store {
     transactionOptions: { maxWait: CONNECT_TIMEOUT_MS, timeout: TRANSACTION_TIMEOUT_MS },
   });
   const close = () => db.$disconnect().finally(() => pool.end());
-  return { db, pool, blobs: postgresBlobStore(pool), close };
+  return { db, pool, blobs: new FileStores(pool, environment), close };
 }
 
 export async function isReachable({ pool }: Store): Promise<boolean> {

@@ -1,0 +1,201 @@
+/**
+ * The stores of an installation, as one process sees them. The database records each store and which blobs are in
+ * it, so every process reads from all of them, whatever its own ERGODIC_FILES says about new blobs.
+ */
+import { randomUUID } from 'node:crypto';
+import type pg from 'pg';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../../io/input-error.js';
+import { messageOf } from '../../io/message-of.js';
+import { type BlobStore, StorageError } from './blob-store.js';
+import { formatLocation, type Location, type OutsideLocation, parseLocation, POSTGRES } from './location.js';
+import { MarkedStore } from './marked-store.js';
+import { postgresBlobStore } from './postgres-blob-store.js';
+
+/** How long a runner waits for an API that starts at the same time to make their store. */
+const JOIN_PATIENCE_MS = 20_000;
+const JOIN_POLL_MS = 250;
+
+export interface StoreRecord {
+  name: string;
+  location: string;
+}
+
+/** A process that names a bucket and no server means the server that the installation knows for it. */
+function completed(location: OutsideLocation, recorded: Location): OutsideLocation {
+  if (location.kind !== 's3' || recorded.kind !== 's3' || location.bucket !== recorded.bucket)
+    return location;
+  return {
+    ...location,
+    endpoint: location.endpoint ?? recorded.endpoint,
+    region: location.region ?? recorded.region,
+  };
+}
+
+export class FileStores {
+  private readonly postgres: BlobStore;
+  private readonly opened = new Map<string, MarkedStore>();
+  private readonly setting: Location | undefined;
+  private ownName: string | undefined;
+  private databaseId: string | undefined;
+
+  constructor(
+    private readonly pool: pg.Pool,
+    readonly environment: NodeJS.ProcessEnv,
+  ) {
+    this.postgres = postgresBlobStore(pool);
+    this.setting = environment.ERGODIC_FILES
+      ? parseLocation(environment.ERGODIC_FILES, environment)
+      : undefined;
+  }
+
+  /** The one that an API chose last comes first. */
+  async records(): Promise<StoreRecord[]> {
+    const sql = 'SELECT name, location FROM file_stores ORDER BY chosen_at DESC NULLS LAST, location';
+    return (await this.pool.query<StoreRecord>(sql)).rows;
+  }
+
+  /** Where this process writes. Undefined where it follows the API. */
+  async own(): Promise<string | undefined> {
+    if (this.ownName !== undefined || !this.setting) return this.ownName;
+    this.ownName = await this.find(this.setting);
+    if (this.ownName !== undefined) return this.ownName;
+    throw new StorageError(
+      'unreachable',
+      `ERGODIC_FILES names ${formatLocation(this.setting)}, which holds no file store of this installation. ` +
+        'Only the API makes one: give both the same folder or bucket, or unset it here',
+    );
+  }
+
+  /** A failure makes the process look for the store anew, since it may have been moved. */
+  async using<T>(name: string, work: (store: BlobStore) => Promise<T>): Promise<T> {
+    if (name === POSTGRES) return work(this.postgres);
+    try {
+      return await work(await this.outside(name));
+    } catch (error) {
+      if (error instanceof StorageError) this.opened.delete(name);
+      throw error;
+    }
+  }
+
+  /** This machine may see a store at another path or address than the recorded one. Its setting then says where. */
+  async outside(name: string): Promise<MarkedStore> {
+    const known = this.opened.get(name);
+    if (known) return known;
+    const record = (await this.records()).find((candidate) => candidate.name === name);
+    const recorded = record && parseLocation(record.location);
+    if (!recorded || recorded.kind === 'postgres') {
+      throw new StorageError('unreachable', `this installation has no file store ${name}`);
+    }
+    const here = this.setting && (await this.storeAt(this.setting, record).catch(() => undefined));
+    const store = here ?? (await this.marked(name, recorded));
+    this.opened.set(name, store);
+    return store;
+  }
+
+  /** For the API: makes its store if that is new, and has the runners with no setting follow it there. */
+  async establish(): Promise<void> {
+    this.ownName = await this.prepare(this.setting ?? { kind: 'postgres' });
+    await this.pool.query('UPDATE file_stores SET chosen_at = clock_timestamp() WHERE name = $1', [
+      this.ownName,
+    ]);
+  }
+
+  /** For a runner: throws unless it can write where the others read, and tells of the stores that it cannot read. */
+  async join(say: (message: string) => void = () => undefined, patienceMs = JOIN_PATIENCE_MS): Promise<void> {
+    const deadline = performance.now() + patienceMs;
+    while (this.setting && !(await this.find(this.setting)) && performance.now() < deadline)
+      await sleep(JOIN_POLL_MS);
+    const records = await this.records();
+    const written = (await this.own()) ?? records[0]?.name;
+    for (const { name } of records.filter((record) => record.name !== POSTGRES)) {
+      const store = await this.outside(name);
+      if (name === written) await store.checkWritable();
+      else if (await this.holdsBlobs(name)) {
+        await store.checkReadable().catch((error: unknown) => say(`warning: ${messageOf(error)}`));
+      }
+    }
+  }
+
+  /** Gives the name of the store at a location, after making it or recording that it has moved there. */
+  async prepare(location: Location): Promise<string> {
+    if (location.kind === 'postgres') return POSTGRES;
+    const name = await this.find(location);
+    if (name === undefined) {
+      const store = await this.marked(randomUUID(), location);
+      await store.mark();
+      const { rowCount } = await this.pool.query(
+        'INSERT INTO file_stores (name, location, scanned_at) VALUES ($1, $2, now()) ON CONFLICT DO NOTHING',
+        [store.name, formatLocation(location)],
+      );
+      // Another process may have made one there at the same moment.
+      return rowCount === 1 ? store.name : this.prepare(location);
+    }
+    const store = await this.outside(name);
+    await store.checkWritable();
+    await this.pool.query(
+      'UPDATE file_stores SET location = $2 WHERE name = $1 AND NOT EXISTS (SELECT FROM file_stores WHERE location = $2)',
+      [name, formatLocation(store.location)],
+    );
+    return name;
+  }
+
+  /** Drops the record of a store that nothing is kept in, such as one whose disk has gone. */
+  async forget(location: Location): Promise<void> {
+    const name = await this.find(location);
+    const where = formatLocation(location);
+    if (name === undefined || name === POSTGRES)
+      throw new InputError(`${where} is no store that can be forgotten`);
+    if ((await this.holdsBlobs(name)) || name === (await this.records())[0]?.name) {
+      throw new InputError(
+        `${where} is in use. First start the API with another ERGODIC_FILES, and run \`ergodic storage move\``,
+      );
+    }
+    await this.pool.query(
+      `WITH forgotten AS (DELETE FROM file_stores WHERE name = $1)
+       DELETE FROM blobs WHERE store = $1 AND expires_at IS NOT NULL`,
+      [name],
+    );
+    this.opened.delete(name);
+  }
+
+  private async holdsBlobs(name: string): Promise<boolean> {
+    const sql = 'SELECT FROM blobs WHERE store = $1 AND (expires_at IS NULL OR expires_at > now()) LIMIT 1';
+    return (await this.pool.query(sql, [name])).rowCount === 1;
+  }
+
+  /** The store that is recorded at a location, or else the one whose marker is found there. */
+  private async find(location: Location): Promise<string | undefined> {
+    if (location.kind === 'postgres') return POSTGRES;
+    const records = await this.records();
+    const exact = records.find(
+      (record) => record.location === formatLocation(completed(location, parseLocation(record.location))),
+    );
+    if (exact) return exact.name;
+    for (const record of records) {
+      const store = await this.storeAt(location, record);
+      if (!store) continue;
+      this.opened.set(store.name, store);
+      return store.name;
+    }
+    return undefined;
+  }
+
+  private async storeAt(location: Location, record: StoreRecord): Promise<MarkedStore | undefined> {
+    const recorded = parseLocation(record.location);
+    if (location.kind === 'postgres' || location.kind !== recorded.kind) return undefined;
+    const store = await this.marked(record.name, completed(location, recorded));
+    return (await store.exists()) ? store : undefined;
+  }
+
+  private async marked(name: string, location: OutsideLocation): Promise<MarkedStore> {
+    if (this.databaseId === undefined) {
+      const { rows } = await this.pool.query<{ id: string }>(
+        `SELECT system_identifier || '/' || oid AS id
+         FROM pg_control_system(), pg_database WHERE datname = current_database()`,
+      );
+      this.databaseId = rows[0]?.id ?? '';
+    }
+    return new MarkedStore(name, location, this.databaseId, this.environment);
+  }
+}
