@@ -3839,6 +3839,7 @@ components:
         - kind
         - name
         - tags
+        - owner
         - state
         - error
         - jobs
@@ -3868,6 +3869,9 @@ components:
           type: array
           items:
             type: string
+        owner:
+          type: string
+          description: The name of the token that submitted it.
         state:
           enum:
             - queued

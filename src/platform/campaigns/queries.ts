@@ -12,6 +12,7 @@ export interface CampaignFilter {
   kind?: string;
   tag?: string;
   name?: string;
+  owner?: string;
 }
 
 export async function showCampaign(store: Store, id: string): Promise<CampaignResource> {
@@ -23,14 +24,14 @@ export async function listCampaigns(
   store: Store,
   query: CampaignFilter & PageRequest,
 ): Promise<Page<CampaignResource>> {
-  const { state, kind, tag, name } = query;
+  const { state, kind, tag, name, owner } = query;
   const tags = tag === undefined ? undefined : { has: tag };
   const { items, next } = await pageOf<CampaignRow>(
     query,
     (row) => row.sequence,
     (past, take) =>
       store.db.campaign.findMany({
-        where: { state, kind, name, tags, sequence: { lt: past } },
+        where: { state, kind, name, tags, token: { name: owner }, sequence: { lt: past } },
         orderBy: { sequence: 'desc' },
         take,
       }),
@@ -48,10 +49,11 @@ async function describeCampaign({ db }: Store, campaign: Campaign): Promise<Camp
   const { id, kind, name, tags, job, paths, points, replicas, seed, concurrency, until } = campaign;
   const tally = (campaign.finalTally as Tally | null) ?? (await tallyOf(db, campaign));
   const { jobs, progress } = tally;
+  const { name: owner } = await db.token.findUniqueOrThrow({ where: { id: campaign.tokenId } });
   const state = shownState(campaign, tally);
   const request = campaign.requestedState as CampaignResource['requestedState'] | null;
   return {
-    ...{ id, kind, name, tags, state },
+    ...{ id, kind, name, tags, owner, state },
     requestedState: request === null || request === state ? undefined : request,
     error: state === 'failed' ? { message: `${jobs.failed} of ${jobs.total} jobs failed` } : null,
     ...{ jobs, progress, job, paths, points, replicas, seed, concurrency, until },

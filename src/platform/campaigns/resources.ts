@@ -1,6 +1,6 @@
 /** What the service shows of a campaign. These schemas give both the OpenAPI document and the client's types. */
 import Type, { type Static } from 'typebox';
-import { anyObject, jobStateSchema, nullable, time } from '../resources.js';
+import { anyObject, jobStateSchema, nullable, owner, time } from '../resources.js';
 import { goalFields, parametersSchema } from './documents.js';
 
 export {
@@ -41,6 +41,7 @@ export const campaignResourceSchema = Type.Object(
     kind: Type.String({ description: 'Of its jobs.' }),
     name: nullable(Type.String()),
     tags: Type.Array(Type.String()),
+    owner,
     state: jobStateSchema,
     requestedState: Type.Optional(
       Type.Enum(['paused', 'cancelled'], { description: 'What its running jobs are being stopped for.' }),

@@ -49,7 +49,8 @@ export function isFull(error: unknown): boolean {
   return isOutOfSpace(error) || storageTrouble(error) === 'full';
 }
 
-function mayPass(error: unknown): boolean {
+/** Whether the error is of a kind that goes away: a lost connection, a restart, a full disk. */
+export function mayPass(error: unknown): boolean {
   const code = codeOf(error) ?? '';
   if (PASSING_SQLSTATES.test(code) || PASSING_SYSTEM_CODES.test(code)) return true;
   if (isFull(error) || storageTrouble(error) !== undefined) return true;
