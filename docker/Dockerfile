@@ -19,14 +19,14 @@ FROM mambaorg/micromamba:2.3.2 AS nvrtc
 ARG CUDA_VERSION=12.9
 RUN micromamba create --yes --prefix /tmp/cuda --override-channels --channel conda-forge "cuda-nvrtc=${CUDA_VERSION}" \
  && mkdir /tmp/nvrtc \
- && cp --no-dereference /tmp/cuda/targets/*/lib/libnvrtc* /tmp/nvrtc/
+ && cp --no-dereference /tmp/cuda/targets/*/lib/libnvrtc.so.* /tmp/cuda/targets/*/lib/libnvrtc-builtins.so.* /tmp/nvrtc/
 
 FROM node:24-bookworm-slim
 # The cpu back end compiles its kernels with gcc.
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends gcc libc6-dev \
  && rm -rf /var/lib/apt/lists/*
-COPY --from=nvrtc /tmp/nvrtc /opt/cuda/lib
+COPY --from=nvrtc --chown=root:root /tmp/nvrtc /opt/cuda/lib
 COPY --from=build /source/package /usr/local/lib/ergodic
 COPY docker/health.js /usr/local/lib/ergodic/health.js
 RUN chmod +x /usr/local/lib/ergodic/dist/cli/main.js \
