@@ -73,10 +73,15 @@ export async function rhmc(bench: Bench): Promise<Figure[]> {
   const solver = { ...spec.solver, tolerance: attainableTolerance(spec.solver.tolerance, device) };
   const settings = { ...theory, quarks: seaQuarksOf(spec), integrator, solver };
   const dynamics = dynamicsOn(gauge, settings, (more) => (iterations += more));
-  device.timings.reset();
-  const { deltaH } = await device.phase('the rest', () => followTrajectory(dynamics, { seed: 1, step: 2 }));
+  const oneStep = { ...dynamics, integrator: { ...dynamics.integrator, steps: 1 }, length: STEP_SIZE };
+  await followTrajectory(oneStep, { seed: 1, step: 2 });
 
-  const phases = device.timings.totals().filter(({ phase }) => phase !== 'compile');
+  // Every kernel is now compiled, and every iteration recorded.
+  iterations = 0;
+  device.timings.reset();
+  const { deltaH } = await device.phase('the rest', () => followTrajectory(dynamics, { seed: 1, step: 3 }));
+
+  const phases = device.timings.totals();
   const seconds = phases.reduce((sum, phase) => sum + phase.seconds, 0);
   const notes = [
     `${describeExtents(spec.lattice)}, ${integrator.steps} steps`,
