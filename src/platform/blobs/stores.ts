@@ -140,6 +140,17 @@ export class FileStores {
     return name;
   }
 
+  /** Makes the stores this database's, after it was dumped and loaded elsewhere. Gives their locations. */
+  async adopt(): Promise<string[]> {
+    const records = (await this.records()).filter(({ name }) => name !== POSTGRES);
+    for (const { name } of records) {
+      const store = await this.outside(name);
+      await store.checkReadable();
+      await store.mark();
+    }
+    return records.map(({ location }) => location);
+  }
+
   /** Drops the record of a store that nothing is kept in, such as one whose disk has gone. */
   async forget(location: Location): Promise<void> {
     const name = await this.find(location);

@@ -8,6 +8,8 @@ import { type Prisma, PrismaClient } from './generated/client.js';
 
 const CONNECT_TIMEOUT_MS = 30_000;
 const PING_TIMEOUT_MS = 5000;
+/** Without probes this early, a connection to a host that has vanished hangs for two hours. */
+const KEEP_ALIVE_MS = 10_000;
 const TRANSACTION_TIMEOUT_MS = 120_000;
 /** The server ends a transaction that idles this long, so that a frozen process holds no lock for ever. */
 const IDLE_IN_TRANSACTION_MS = 10_000;
@@ -52,6 +54,7 @@ export function openStore(databaseUrl: string, options: StoreOptions = {}): Stor
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     max: connections,
     keepAlive: true,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
     idle_in_transaction_session_timeout: IDLE_IN_TRANSACTION_MS,
     // Prisma's adapter takes every time for UTC.
     options: '-c TimeZone=UTC',

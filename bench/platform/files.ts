@@ -1,0 +1,77 @@
+/** How fast one large file goes up and comes down through the API, in each store, and what the API holds meanwhile. */
+import { createHash, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { type IncomingMessage, request } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import type { Figure } from './figures.js';
+import { startS3 } from './s3-server.js';
+import { type Service, startService } from './service.js';
+
+const BLOCK_BYTES = 2 ** 20;
+export const FILE_STORES = ['postgres', 'folder', 's3'] as const;
+
+/** Random, so that nothing compresses, and with each block numbered, so that a mix-up changes the hash. */
+function* noise(bytes: number): Generator<Buffer> {
+  const random = randomBytes(BLOCK_BYTES);
+  for (let offset = 0; offset < bytes; offset += BLOCK_BYTES) {
+    const block = Buffer.from(random);
+    block.writeDoubleLE(offset);
+    yield block.subarray(0, bytes - offset);
+  }
+}
+
+async function exchange(service: Service, path: string, body?: Iterable<Buffer>): Promise<IncomingMessage> {
+  const headers = { authorization: `Bearer ${service.token}` };
+  const sending = request(service.url + path, { method: body ? 'POST' : 'GET', headers });
+  const [answered] = await Promise.all([once(sending, 'response'), pipeline(body ?? [], sending)]);
+  const response = answered[0] as IncomingMessage;
+  if ((response.statusCode ?? 0) < 300) return response;
+  throw new Error(`${path} gave ${JSON.stringify(await json(response))}`);
+}
+
+async function peakMemory(pid: number): Promise<string> {
+  const status = await readFile(`/proc/${pid}/status`, 'utf8').catch(() => '');
+  const kibibytes = /VmHWM:\s*(\d+)/.exec(status)?.[1];
+  return kibibytes ? `${((Number(kibibytes) * 1024) / 1e6).toFixed(0)} MB` : 'not known on this system';
+}
+
+async function transfer(settings: NodeJS.ProcessEnv, bytes: number): Promise<string> {
+  const service = await startService(settings);
+  const speedSince = (began: number) => `${(bytes / 1000 / (performance.now() - began)).toFixed(0)} MB/s`;
+  try {
+    const upBegan = performance.now();
+    const { id } = (await json(await exchange(service, '/v1/files', noise(bytes)))) as { id: string };
+    const up = speedSince(upBegan);
+
+    const downBegan = performance.now();
+    const hash = createHash('sha256');
+    for await (const piece of await exchange(service, `/v1/files/${id}`)) hash.update(piece as Buffer);
+    const down = speedSince(downBegan);
+    if (hash.digest('hex') !== id) throw new Error('the file came back changed');
+    return `${up} up, ${down} down; the API's peak ${await peakMemory(service.apiPid)}`;
+  } finally {
+    await service.stop();
+  }
+}
+
+async function transferWith(store: (typeof FILE_STORES)[number], bytes: number): Promise<string> {
+  if (store === 'postgres') return transfer({ ERGODIC_FILES: store }, bytes);
+  if (store === 'folder') {
+    const folder = await mkdtemp(join(tmpdir(), 'ergodic-bench-'));
+    return transfer({ ERGODIC_FILES: folder }, bytes).finally(() => rm(folder, { recursive: true }));
+  }
+  const s3 = await startS3();
+  return transfer({ ...s3.environment, ERGODIC_FILES: `s3://${s3.bucket}` }, bytes).finally(() => s3.stop());
+}
+
+export async function* fileFigures(
+  bytes = 2e9,
+  stores: readonly (typeof FILE_STORES)[number][] = FILE_STORES,
+): AsyncGenerator<Figure> {
+  for (const store of stores)
+    yield [`a file of ${bytes / 1e9} GB, in ${store}`, await transferWith(store, bytes)];
+}

@@ -1,0 +1,85 @@
+/** Moving blobs between stores, while the service runs. Each is copied, checked, and only then given up. */
+import { Prisma } from '../store/generated/client.js';
+import type { Store } from '../store/store.js';
+import { StorageError } from './blob-store.js';
+import { DamagedBlobError, deleteBlob, replaceBlob, uploadBlob } from './blobs.js';
+import { forEachAtOnce } from './chunks.js';
+import { contentOf, isStillOwned, type OwnedBlob, ownedBlobs, OWNERS, titleOf } from './owned.js';
+
+export const BLOBS_AT_ONCE = 4;
+
+export interface Moved {
+  blobs: number;
+  bytes: number;
+  /** Why some stayed where they were. */
+  failures: string[];
+}
+
+export interface Usage {
+  name: string;
+  location: string;
+  /** New files go there. */
+  current: boolean;
+  files: number;
+  checkpoints: number;
+  bytes: number;
+}
+
+/** Stores `content` anew in the place of a blob. Throws a DamagedBlobError unless it has the blob's hash. */
+export async function refill(
+  store: Store,
+  blob: OwnedBlob,
+  content: AsyncIterable<Uint8Array>,
+  into: string,
+): Promise<void> {
+  const copy = await uploadBlob(store, content, into);
+  if (copy.sha256 === blob.sha256) return replaceBlob(store, blob.blobId, copy.blobId);
+  await deleteBlob(store, copy.blobId);
+  throw new DamagedBlobError(`${titleOf(blob)} is damaged: its SHA-256 is wrong`);
+}
+
+/** It can be interrupted, and run again. A source that is away or damaged does not stop the rest. */
+export async function moveBlobs(
+  store: Store,
+  into: string,
+  progress?: (moved: Moved) => void,
+): Promise<Moved> {
+  const moved: Moved = { blobs: 0, bytes: 0, failures: [] };
+  const away = new Set<string>();
+
+  async function* source(blob: OwnedBlob): AsyncGenerator<Uint8Array> {
+    try {
+      yield* contentOf(store, blob);
+    } catch (error) {
+      if (error instanceof StorageError) away.add(blob.storeName);
+      throw error;
+    }
+  }
+
+  await forEachAtOnce(ownedBlobs(store, Prisma.sql`store <> ${into}`), BLOBS_AT_ONCE, async (blob) => {
+    if (away.has(blob.storeName)) return;
+    try {
+      await refill(store, blob, source(blob), into);
+      moved.blobs++;
+      moved.bytes += Number(blob.bytes);
+      progress?.(moved);
+    } catch (error) {
+      const isSourceAway = error instanceof StorageError && away.has(blob.storeName);
+      if (!(isSourceAway || error instanceof DamagedBlobError)) throw error;
+      if (await isStillOwned(store, blob)) moved.failures.push(error.message);
+    }
+  });
+  return { ...moved, failures: [...new Set(moved.failures)] };
+}
+
+export async function usageOfStores(store: Store): Promise<Usage[]> {
+  const sums = await store.db.$queryRaw<Pick<Usage, 'name' | 'files' | 'checkpoints' | 'bytes'>[]>`
+    SELECT store AS name, (count(*) - count(job_id))::int AS files, count(job_id)::int AS checkpoints,
+      sum(bytes)::float8 AS bytes
+    FROM blobs JOIN ${OWNERS} ON blob_id = id GROUP BY store`;
+  return (await store.blobs.records()).map((record, place) => ({
+    ...record,
+    current: place === 0,
+    ...(sums.find(({ name }) => name === record.name) ?? { files: 0, checkpoints: 0, bytes: 0 }),
+  }));
+}
