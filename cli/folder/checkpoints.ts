@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { PhaseTiming } from '../../src/compute/description.js';
 import { type ByteSource, fileSource } from '../../src/io/byte-source.js';
 import type { Checkpoint } from '../../src/kinds/run.js';
-import { type Digest, ifMissing, readJson, sha256OfFile, writeJson } from './durable.js';
+import { type Digest, ifMissing, readJson, sha256OfFile, writeJson } from '../../src/io/durable.js';
 import { fileWriter } from './file-writer.js';
 import { Journal } from './journal.js';
 

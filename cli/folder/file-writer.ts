@@ -2,7 +2,7 @@
 import { workerData } from 'node:worker_threads';
 import { serveWrites, WriterThread } from '../../src/io/writer-thread.js';
 import { packagePath } from '../../src/platform/package-root.js';
-import { type Digest, writeDurably, writeSparing } from './durable.js';
+import { type Digest, writeDurably, writeSparing } from '../../src/io/durable.js';
 
 const THREAD_NAME = 'file-writer';
 

@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { appendFile, open } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
-import { type Digest, digestOf } from './durable.js';
+import { type Digest, digestOf } from '../../src/io/durable.js';
 
 export interface JournalEntry {
   step: number;

@@ -3,7 +3,7 @@ import type { DeviceInfo } from '../../src/compute/description.js';
 import { chunksOf } from '../../src/io/byte-source.js';
 import { filesOf, type Job } from '../../src/kinds/job.js';
 import type { LoadedJob } from '../job-file/load.js';
-import { type Digest, digestOf } from './durable.js';
+import { type Digest, digestOf } from '../../src/io/durable.js';
 
 export const FOLDER_FORMAT = 1;
 

@@ -13,7 +13,7 @@ import { VERSION } from '../../src/version.js';
 import type { Progress } from '../output/progress.js';
 import type { Report } from '../output/report.js';
 import { checkpointedSteps, findResumePoint, keepCheckpoints, saveCheckpoint } from './checkpoints.js';
-import { readJson, writeJson } from './durable.js';
+import { readJson, writeJson } from '../../src/io/durable.js';
 import { fileWriter } from './file-writer.js';
 import { Journal, type JournalEntry } from './journal.js';
 import { differencesBetween, fingerprintOf, FOLDER_FORMAT, type Provenance } from './provenance.js';

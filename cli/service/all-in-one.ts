@@ -7,7 +7,7 @@ import { startApi } from '../../api/server.js';
 import { startRunner } from '../../runners/runner.js';
 import { supervisePostgres } from '../../src/platform/postgres/supervisor.js';
 import { claimFolder } from '../folder/claim.js';
-import { ifMissing, writeDurably } from '../folder/durable.js';
+import { ifMissing, writeDurably } from '../../src/io/durable.js';
 import type { DeviceChoice } from '../options.js';
 import { messageOf } from '../../src/io/message-of.js';
 import { table } from '../output/format.js';

@@ -8,7 +8,7 @@ import {
   isRunningHere,
   type ProcessIdentity,
 } from '../../src/io/process-identity.js';
-import { readJson, writeJson } from '../folder/durable.js';
+import { readJson, writeJson } from '../../src/io/durable.js';
 
 export const DEFAULT_PORT = 7420;
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { ErgodicClient, FileResource } from '../../src/client/index.js';
-import { sha256OfFile, writeSparing } from '../folder/durable.js';
+import { sha256OfFile, writeSparing } from '../../src/io/durable.js';
 import { say } from '../output/terminal.js';
 
 const LONGEST_NAME = 200;
