@@ -1,4 +1,5 @@
 import { InputError } from '../src/io/input-error.js';
+import { startHousekeeping } from '../src/platform/blobs/housekeeping.js';
 import { openPlatform, type Platform, type PlatformOptions } from '../src/platform/platform.js';
 import { startReconciler } from '../src/platform/reconciler.js';
 import { connectedClasses } from '../src/platform/runners.js';
@@ -44,15 +45,17 @@ function badAddress(error: unknown, host: string, port: number): InputError {
 async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken }: ApiOptions): Promise<Api> {
   keepSecret(adminToken);
   await installAdminToken(platform, adminToken);
+  await platform.blobs.establish();
   const app = await buildApp(platform);
   const url = await app.listen({ host, port }).catch((error: unknown) => {
     throw badAddress(error, host, port);
   });
+  const housekeeping = startHousekeeping(platform);
   const reconciler = startReconciler(platform, () => connectedClasses(platform));
 
   async function close(): Promise<void> {
     const grace = setTimeout(() => app.server.closeAllConnections(), CLOSING_GRACE_MS);
-    await Promise.all([app.close(), reconciler.stop()]);
+    await Promise.all([app.close(), reconciler.stop(), housekeeping.stop()]);
     clearTimeout(grace);
     await platform.close();
   }

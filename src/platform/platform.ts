@@ -18,6 +18,8 @@ export interface PlatformOptions {
   leaseSeconds?: number | undefined;
   /** How long a job runs before it gives way to another token's. By default, ERGODIC_TIME_SLICE_SECONDS or 60. */
   timeSliceSeconds?: number | undefined;
+  /** The most that the store opens at once. */
+  connections?: number | undefined;
   /** By default, standard error, as ERGODIC_LOG_LEVEL and ERGODIC_LOG_FORMAT say. */
   log?: Log | undefined;
 }
@@ -32,7 +34,7 @@ export interface Platform extends Store {
 }
 
 export async function openPlatform(options: PlatformOptions): Promise<Platform> {
-  const { databaseUrl, redisUrl, log = createLog() } = options;
+  const { databaseUrl, redisUrl, connections, log = createLog() } = options;
   for (const url of [databaseUrl, redisUrl]) keepPasswordSecret(url);
   const {
     leaseSeconds = secondsFromEnvironment('ERGODIC_LEASE_SECONDS', DEFAULT_LEASE_SECONDS),
@@ -40,7 +42,7 @@ export async function openPlatform(options: PlatformOptions): Promise<Platform> 
   } = options;
   const leaseMs = Math.round(1000 * leaseSeconds);
   const trouble = troubleLog(log);
-  const store = openStore(databaseUrl);
+  const store = openStore(databaseUrl, { connections });
   try {
     await migrate(store.pool);
     const { id: installation } = await store.db.installation.findFirstOrThrow();
