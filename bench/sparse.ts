@@ -55,7 +55,7 @@ export async function product(bench: Bench): Promise<Figure[]> {
   return figures;
 }
 
-/** From nothing but A and b, so allocating and recording count. Each phase waits for the device. */
+/** From nothing but A and b, so allocating and recording count. */
 function setUpAndSolve(A: SparseMatrix, b: Vector, options: AmgOptions = {}) {
   const { device } = A.space;
   return device.scope(async () => {

@@ -20,7 +20,8 @@ export function registerBench(program: Command): void {
     .description('measure kernels and solvers beside the limits of the device')
     .argument(
       '[names...]',
-      'copy, launch, hop, solve, product, amg, flow, fft, direct or tree; all of them by default',
+      'copy, launch, hop, solve, clover, block, staggered, multishift, rhmc, gauge, product, amg, flow, fft, direct ' +
+        'or tree; all of them by default',
     )
     .addOption(deviceOption())
     .option(
@@ -52,7 +53,7 @@ async function bench(asked: string[], options: Options): Promise<void> {
   const sizes = { lattice, cavityEdge: options.cubes };
   const figures = [];
   for await (const figure of runBenchmarks(device, sizes, asked.length > 0 ? asked : known)) {
-    say(`measured ${figure.name}`);
+    say(`${figure.name}: ${rowOf(figure)[1]}`);
     figures.push(figure);
   }
   await device.close();

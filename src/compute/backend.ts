@@ -41,14 +41,25 @@ export interface Batch {
   free(): void;
 }
 
+/** Tells the time at which the device reaches a point in its queue, without the host waiting there. */
+export interface QueueClock<Mark = unknown> {
+  /** Of the queue's present end. */
+  mark(): Mark;
+  /** Waits until the device has reached `to`. */
+  secondsBetween(from: Mark, to: Mark): number;
+  release(mark: Mark): void;
+}
+
 /** Work runs in the order in which it was queued. Offsets are in bytes. */
 export interface Backend<Memory = unknown> {
   readonly info: DeviceInfo;
   readonly target: Target;
+  readonly clock?: QueueClock;
   /** Filled with zeros. Throws an OutOfMemoryError, here or at the next wait. */
   allocate(bytes: number): Memory;
   free(memory: Memory): void;
   write(memory: Memory, offset: number, data: HostArray): void;
+  /** A small read is queued at once, and need not wait for what is queued before the promise is awaited. */
   read(memory: Memory, offset: number, into: HostArray): Promise<void>;
   /** The driver's own copy. */
   copy(to: Memory, from: Memory, bytes: number): void;

@@ -58,6 +58,18 @@ export class DeviceArray<T extends ElementType = ElementType> {
     return data;
   }
 
+  /** Reads a small array as it now is, and lets `queueMore` give the device work for the time of the wait. */
+  async readWhile(queueMore: () => void): Promise<HostArrays[T]> {
+    const reading = this.read();
+    try {
+      queueMore();
+    } catch (error) {
+      await reading.catch(() => undefined);
+      throw error;
+    }
+    return reading;
+  }
+
   copyFrom(source: DeviceArray<T>): void {
     if (source.type !== this.type || source.length !== this.length)
       throw new TypeError('a copy needs equal arrays');

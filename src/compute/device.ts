@@ -37,8 +37,8 @@ export interface Recording extends Resource {
 export class Device {
   readonly info: DeviceInfo;
   readonly target: Target;
-  readonly timings = new Timings();
-  /** Counts the waits that have ended, so that a watchdog can tell a long step from a hung kernel. */
+  readonly timings: Timings;
+  /** Counts the waits and phases that have ended, so that a watchdog can tell a long step from a hung kernel. */
   waits = 0;
   protected readonly mostElements: number = MOST_ELEMENTS;
   private readonly variants = new WeakMap<object, Map<string, Variant>>();
@@ -54,6 +54,7 @@ export class Device {
   ) {
     this.info = backend.info;
     this.target = backend.target;
+    this.timings = new Timings(backend.clock);
   }
 
   /** It is freed when the innermost `scope` ends, or with the device if its `lifetime` is that. */
@@ -161,12 +162,17 @@ export class Device {
     this.timings.charge({ flops, bytes });
   }
 
-  /** For `DeviceArray`: every wait passes here, which makes it the place where a run can be interrupted. */
+  /** For `DeviceArray`: every wait passes here. A run can be interrupted after one, and where its phase changes. */
   async waitFor(completion: () => Promise<void>): Promise<void> {
     if (this.recorded) throw new Error('only launches can be recorded');
-    await completion();
-    this.waits++;
+    const completed = completion();
     this.busy = false;
+    await completed;
+    await this.allowInterruption();
+  }
+
+  private async allowInterruption(): Promise<void> {
+    this.waits++;
     if (performance.now() - this.lastTurn > TURN_INTERVAL_MS) {
       await nextTurn();
       this.lastTurn = performance.now();
@@ -180,15 +186,20 @@ export class Device {
 
   /** Charges `work`, and the device's time for it, to a phase of the timing breakdown. */
   async phase<T>(name: string, work: () => T | Promise<T>): Promise<T> {
-    await this.synchronize();
+    await this.beforeChangeOfPhase();
     this.timings.enter(name);
     try {
       const result = await work();
-      await this.synchronize();
+      await this.beforeChangeOfPhase();
       return result;
     } finally {
       this.timings.leave();
     }
+  }
+
+  /** With a clock in the queue, the host can run ahead and keep the device fed. */
+  private beforeChangeOfPhase(): Promise<void> {
+    return this.backend.clock ? this.allowInterruption() : this.synchronize();
   }
 
   /** While `work` runs, any wait for the device throws the signal's reason once it has aborted. */

@@ -1,11 +1,31 @@
+import type { QueueClock } from './backend.js';
 import type { PhaseTiming } from './description.js';
 import type { Cost } from './kernel.js';
+
+/** It tells the device's time only just after a wait for the device. */
+const HOST_CLOCK: QueueClock<number> = {
+  mark: () => performance.now(),
+  secondsBetween: (from, to) => (to - from) / 1000,
+  release: () => undefined,
+};
+
+/** The host runs at most this many changes of phase ahead of the device. */
+const MOST_UNCHARGED = 64;
+
+/** A stretch of time, and the phase that was innermost in it. */
+interface Stretch {
+  timing: PhaseTiming | undefined;
+  start: unknown;
+}
 
 /** Time, flops and bytes by phase. Each moment is charged to the innermost open phase, so the times add up. */
 export class Timings {
   private readonly phases = new Map<string, PhaseTiming>();
   private readonly open: PhaseTiming[] = [];
-  private chargedUntil = 0;
+  /** Each ends where the next starts, and the last has not ended. */
+  private readonly uncharged: Stretch[] = [];
+
+  constructor(private readonly clock: QueueClock = HOST_CLOCK) {}
 
   /** Starts again, from the totals of an earlier attempt if there was one. */
   reset(earlier: readonly PhaseTiming[] = []): void {
@@ -14,16 +34,16 @@ export class Timings {
   }
 
   enter(phase: string): void {
-    this.chargeTime();
     const timing = this.phases.get(phase) ?? { phase, seconds: 0, calls: 0, flops: 0, bytes: 0 };
+    this.startStretch(timing);
     timing.calls++;
     this.phases.set(phase, timing);
     this.open.push(timing);
   }
 
   leave(): void {
-    this.chargeTime();
     this.open.pop();
+    this.startStretch(this.open.at(-1));
   }
 
   charge({ flops, bytes, interactions }: Cost & Pick<PhaseTiming, 'interactions'>): void {
@@ -39,15 +59,24 @@ export class Timings {
     };
   }
 
-  private chargeTime(): void {
-    const now = performance.now();
-    const timing = this.open.at(-1);
-    if (timing) timing.seconds += (now - this.chargedUntil) / 1000;
-    this.chargedUntil = now;
+  private startStretch(timing: PhaseTiming | undefined): void {
+    this.uncharged.push({ timing, start: this.clock.mark() });
+    this.chargeAllBut(MOST_UNCHARGED);
   }
 
-  /** The longest phase first. */
+  private chargeAllBut(count: number): void {
+    const { uncharged, clock } = this;
+    while (uncharged.length > count) {
+      const [{ timing, start }, next] = uncharged as [Stretch, Stretch];
+      if (timing) timing.seconds += clock.secondsBetween(start, next.start);
+      clock.release(start);
+      uncharged.shift();
+    }
+  }
+
+  /** The longest phase first. It waits until the device has done the phases that have ended. */
   totals(): PhaseTiming[] {
+    this.chargeAllBut(1);
     return [...this.phases.values()].map((timing) => ({ ...timing })).sort((a, b) => b.seconds - a.seconds);
   }
 }

@@ -143,10 +143,7 @@ export function blockMethodOver<Extra extends string, M extends string>(
             partials,
             thread.items,
           );
-          const before = (matrix: M) =>
-            new SmallMatrix(columns, (i, j) =>
-              Complex.interleaved(matrices.load(i.mul(columns).add(j).add(firstOf(matrix, columns))), 0),
-            );
+          const before = (matrix: M) => SmallMatrix.in(matrices, columns, firstOf(matrix, columns));
           const outcome = then(
             recordOf(Object.keys(sums) as Sum[], (_, k) => totals[k] as SmallMatrix),
             recordOf(names, before),

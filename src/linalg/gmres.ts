@@ -6,12 +6,12 @@
  * so that AZ = VH. It ends with x ← x + Zy, where y minimises | |r| e₀ − Hy |, which is |b − Ax|. As Z is kept, M⁻¹
  * need not be exactly linear. Gram-Schmidt is the classical one, which takes many vectors in one pass over w.
  */
-import type { Recording } from '../compute/device.js';
 import { reads, reals } from '../compute/kernel.js';
 import { reduction } from '../compute/reduce.js';
 import { Basis } from './basis.js';
 import { costBehind, readsGate } from './gate.js';
 import { addColumn, backSubstitute, beginCycle, judgePass, smallProblem } from './hessenberg.js';
+import { RecordedIterations } from './iterations.js';
 import { type Operator, requireReal, type Vector, vectorIn } from './operator.js';
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
 import { paceFor, Progress } from './progress.js';
@@ -51,8 +51,7 @@ class Gmres {
   private readonly h;
   private readonly correction;
   private readonly progress: Progress;
-  /** One for each column. */
-  private readonly recordings: Recording[] = [];
+  private readonly iterations: RecordedIterations;
 
   constructor(
     private readonly A: Operator,
@@ -69,6 +68,11 @@ class Gmres {
     this.h = device.array('f64', restart);
     this.correction = device.array('f64', restart);
     this.progress = new Progress(device, precision, paceFor(device, M !== undefined));
+    this.iterations = new RecordedIterations(device, {
+      period: restart,
+      runLength: 1,
+      iterate: (column) => this.iterate(column),
+    });
   }
 
   async solve(x: Vector, b: Vector, goal: Goal): Promise<Report> {
@@ -85,7 +89,7 @@ class Gmres {
     for (let done = 0, before = 1; ; done += restart) {
       this.begin(r);
       const cycleGoal = { ...goal, maxIterations: Math.min(done + restart, goal.maxIterations) };
-      const report = await progress.follow(cycleGoal, (iteration) => this.replay(iteration - done));
+      const report = await progress.follow(cycleGoal, (first, end) => this.iterations.queue(first, end));
       this.advance(x, report.iterations - done);
 
       if (report.stop !== 'iteration limit' || report.iterations >= goal.maxIterations) return report;
@@ -107,10 +111,6 @@ class Gmres {
       small,
     );
     this.V.set(0, r, small.factor);
-  }
-
-  private replay(column: number): void {
-    (this.recordings[column] ??= this.A.space.device.record(() => this.iterate(column))).replay();
   }
 
   private iterate(column: number): void {

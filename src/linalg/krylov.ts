@@ -1,5 +1,5 @@
 /** Runs a Krylov method: an iteration is recorded once, and replayed until the device says that it has stopped. */
-import type { Recording } from '../compute/device.js';
+import { RecordedIterations, RUN_LENGTH } from './iterations.js';
 import { type Operator, type Vector, vectorIn } from './operator.js';
 import { paceFor, Progress } from './progress.js';
 import { type Goal, type MethodOptions, nothingToSolve, type Report, type Solver } from './solver.js';
@@ -41,18 +41,16 @@ export function krylov<V extends string>(
     const scalars = device.array('f64', 2 * method.scalars.length);
     const progress = new Progress(device, precision, paceFor(device, preconditioner !== undefined));
     const workspace = { space, vectors, scalars, progress: progress.array };
-    let recordings: Recording[] = [];
-
-    function replay(iteration: number): void {
-      const phase = iteration % period;
-      (recordings[phase] ??= device.record(() => method.iterate(operator, workspace, phase))).replay();
-    }
+    const iterations = new RecordedIterations(device, {
+      period,
+      runLength: preconditioner ? 1 : RUN_LENGTH,
+      iterate: (phase) => method.iterate(operator, workspace, phase),
+    });
 
     /** From x = 0 and r = b, with the other vectors and scalars as they stand. */
     async function iterateToGoal(x: Vector, b: Vector, goal: Goal): Promise<Report> {
       if (vectors.x !== x) {
-        for (const recording of recordings) recording.free();
-        recordings = [];
+        iterations.forget();
         vectors.x = x;
       }
       x.clear();
@@ -61,7 +59,7 @@ export function krylov<V extends string>(
       if (b2 === 0) return nothingToSolve();
       progress.start(b2, goal.tolerance);
       method.begin?.(workspace);
-      return progress.follow(goal, replay);
+      return progress.follow(goal, (first, end) => iterations.queue(first, end));
     }
 
     return {

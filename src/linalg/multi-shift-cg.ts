@@ -7,11 +7,11 @@
  * The residuals of all other shifts are multiples of r, so every solution follows from r, α and β.
  */
 import type { DeviceArray } from '../compute/device-array.js';
-import type { Recording } from '../compute/device.js';
 import { reads, reals, writes } from '../compute/kernel.js';
 import { Complex, type Real, when } from '../compute/language/index.js';
 import type { Precision } from '../compute/program.js';
 import { conclusion, reduction } from '../compute/reduce.js';
+import { RecordedIterations, RUN_LENGTH } from './iterations.js';
 import { ritzRange } from './lanczos.js';
 import { BLOCK, type CgLog, ShiftedSolutions } from './multi-shift-solutions.js';
 import { type Operator, type Vector, vectorIn } from './operator.js';
@@ -105,7 +105,7 @@ export class MultiShiftCg {
   private readonly scalars: DeviceArray<'f64'>;
   private readonly log: CgLog;
   private readonly progress: Progress;
-  private readonly recordings: Recording[] = [];
+  private readonly iterations: RecordedIterations;
 
   constructor(
     private readonly A: Operator,
@@ -122,6 +122,11 @@ export class MultiShiftCg {
     this.scalars = device.array('f64', 2 * SCALARS.length);
     this.log = { steps: device.array('f64', 2 * maxIterations), stepCount: device.array('f64', 1) };
     this.progress = new Progress(device, precision, paceFor(device, false));
+    this.iterations = new RecordedIterations(device, {
+      period: BLOCK,
+      runLength: RUN_LENGTH,
+      iterate: (phase) => this.iterate(phase),
+    });
   }
 
   /** From x = 0. The report is that of the lowest shift, which goes on to the tightest of the tolerances. */
@@ -140,13 +145,8 @@ export class MultiShiftCg {
     if (b2 === 0) return nothingToSolve();
 
     progress.start(b2, tolerance);
-    const report = await progress.follow(
-      { tolerance, maxIterations: this.options.maxIterations },
-      (iteration) => {
-        const phase = iteration % BLOCK;
-        (this.recordings[phase] ??= b.device.record(() => this.iterate(phase))).replay();
-      },
-    );
+    const goal = { tolerance, maxIterations: this.options.maxIterations };
+    const report = await progress.follow(goal, (first, end) => this.iterations.queue(first, end));
     solutions.absorb(residuals, log);
     await solutions.chargeWork();
     return report;

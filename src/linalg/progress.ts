@@ -88,14 +88,20 @@ export class Progress {
     this.b2 = b2;
   }
 
-  /** Calls `queue` with the number of each iteration until the goal is met. A later call may raise the limit. */
-  async follow(goal: Goal, queue: (iteration: number) => void): Promise<Report> {
+  /** Has `queue` queue iterations, by their numbers, until the goal is met. A later call may raise the limit. */
+  async follow(goal: Goal, queue: (first: number, end: number) => void): Promise<Report> {
     const { history } = this;
+    let queued = history.length;
     while (history.length < goal.maxIterations) {
-      const end = history.length + this.nextBatch(goal);
-      for (let iteration = history.length; iteration < end; iteration++) queue(iteration);
+      const batch = this.nextBatch(goal);
+      const end = history.length + batch;
+      queue(queued, end);
 
-      const [status = NaN, iterations = 0, , , ...ring] = await this.array.read();
+      // While the end seems far, one more iteration keeps the device busy during the look.
+      queued = batch > 1 && end < goal.maxIterations ? end + 1 : end;
+      const [status = NaN, iterations = 0, , , ...ring] = await this.array.readWhile(() =>
+        queue(end, queued),
+      );
       while (history.length < iterations)
         history.push(Math.sqrt((ring[history.length % LARGEST_BATCH] as number) / this.b2));
 

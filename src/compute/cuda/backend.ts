@@ -1,13 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import koffi from 'koffi';
 import type { Backend, Batch, Command, CompiledKernel, HostArray } from '../backend.js';
-import { packSlots, SLOT_BYTES } from '../backend.js';
+import { bytesOf, packSlots, SLOT_BYTES } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
 import { loadOrBuild } from '../kernel-cache.js';
 import { print } from '../printer.js';
 import type { Program } from '../program.js';
 import { cudaDialect, entryName } from './dialect.js';
 import type { Driver } from './driver.js';
+import { EventClock } from './event-clock.js';
 import { cString, receive } from './libraries.js';
 import { loadNvrtc, type Nvrtc } from './nvrtc.js';
 import { CUDA_TARGET } from './target.js';
@@ -17,6 +18,9 @@ const COMPUTE_CAPABILITY_MINOR = 76;
 const STREAM_NON_BLOCKING = 1;
 const CAPTURE_THREAD_LOCAL = 1;
 const MOST_SLOTS = 512;
+
+/** Small reads pass through pinned memory, as a copy to any other holds the host until it is done. */
+const STAGING_BYTES = 4096;
 
 /** The driver takes a kernel's arguments as a list of their addresses, and has copied them when it returns. */
 const slotMemory = koffi.alloc('uint64_t', MOST_SLOTS) as bigint;
@@ -32,12 +36,14 @@ let currentContext: bigint | undefined;
 export class CudaBackend implements Backend<bigint> {
   readonly info: DeviceInfo;
   readonly target = CUDA_TARGET;
+  readonly clock: EventClock;
   private readonly nvrtc: Nvrtc;
   private readonly options: string[];
   private readonly device: number;
   private readonly context: bigint;
   private readonly stream: bigint;
   private readonly modules: bigint[] = [];
+  private readonly staging: { address: bigint; bytes: Uint8Array; isTaken: boolean };
 
   constructor(
     private readonly driver: Driver,
@@ -63,6 +69,9 @@ export class CudaBackend implements Backend<bigint> {
 
     this.context = receive(driver.cuDevicePrimaryCtxRetain, this.device);
     this.stream = receive(this.cuda.cuStreamCreate, STREAM_NON_BLOCKING);
+    this.clock = new EventClock(() => this.cuda, this.stream);
+    const address = receive(this.cuda.cuMemAllocHost_v2, STAGING_BYTES);
+    this.staging = { address, bytes: new Uint8Array(koffi.view(address, STAGING_BYTES)), isTaken: false };
   }
 
   /** The driver, with this GPU's context made current: a process may hold several GPUs. */
@@ -89,8 +98,27 @@ export class CudaBackend implements Backend<bigint> {
   }
 
   read(memory: bigint, offset: number, into: HostArray): Promise<void> {
-    this.cuda.cuMemcpyDtoHAsync_v2(into, memory + BigInt(offset), into.byteLength, this.stream);
+    const from = memory + BigInt(offset);
+    if (into.byteLength <= STAGING_BYTES && !this.staging.isTaken)
+      return this.readStaged(from, bytesOf(into));
+    this.cuda.cuMemcpyDtoHAsync_v2(into, from, into.byteLength, this.stream);
     return this.synchronize();
+  }
+
+  private async readStaged(from: bigint, into: Uint8Array): Promise<void> {
+    const { staging, clock } = this;
+    this.cuda.cuMemcpyDtoHAsync_v2(staging.address, from, into.length, this.stream);
+    const copied = clock.mark();
+    staging.isTaken = true;
+    try {
+      // The caller may queue more work before the host blocks.
+      await Promise.resolve();
+      clock.waitFor(copied);
+      into.set(staging.bytes.subarray(0, into.length));
+    } finally {
+      staging.isTaken = false;
+      clock.release(copied);
+    }
   }
 
   copy(to: bigint, from: bigint, bytes: number): void {
@@ -161,6 +189,8 @@ export class CudaBackend implements Backend<bigint> {
 
   close(): void {
     for (const module of this.modules) this.cuda.cuModuleUnload(module);
+    this.clock.close();
+    this.cuda.cuMemFreeHost(this.staging.address);
     this.cuda.cuStreamDestroy_v2(this.stream);
     this.cuda.cuDevicePrimaryCtxRelease_v2(this.device);
     currentContext = undefined;

@@ -73,6 +73,8 @@ export class WebgpuBackend implements Backend<Memory> {
       const from = offset + first * into.BYTES_PER_ELEMENT;
       this.stream.encoder().copyBufferToBuffer(buffer, from, this.staging, 0, part.byteLength);
       this.stream.submit();
+      // What the caller queues before it waits then keeps the device busy meanwhile.
+      queueMicrotask(() => this.stream.submit());
       await this.staging.mapAsync(MAP_MODE.READ, 0, part.byteLength);
       decode(this.staging.getMappedRange(0, part.byteLength), part);
       this.staging.unmap();

@@ -77,14 +77,16 @@ export class PoleSolver {
   /** result = R(K)b, with both in double. */
   apply(task: PoleTask, result: Vector, b: Vector): Promise<void> {
     setScaled(result, task.R.constant, b);
-    return this.solve(task, b, (X, { residue }) => axpby(residue, X, 1, result));
+    const solutions = task.R.poles.map(() => this.X);
+    return this.solve(task, b, solutions, (residue) => axpby(residue, this.X, 1, result));
   }
 
-  /** Gives `use` each pole's solution in turn, in a vector of doubles that the next overwrites. */
+  /** Sets each pole's solution in turn, in either precision, and tells `onPole` of it. */
   solve(
     task: PoleTask,
     b: Vector,
-    use: (X: Vector, pole: { index: number; residue: number }) => void,
+    solutions: readonly Vector[],
+    onPole?: (residue: number) => void,
   ): Promise<void> {
     const { X } = this;
     const joint = this.joint.get(task);
@@ -97,13 +99,17 @@ export class PoleSolver {
     return b.device.phase('solve', async () => {
       let iterations = joint ? await solveJointly(joint, task, b, poles) : 0;
       for (const pole of poles) {
-        if (joint) joint.copySolution(X, pole.index);
-        else X.clear();
-        if (!joint || !isTrusted(task, joint.precision, pole.tolerance)) {
+        const solution = solutions[pole.index] as Vector;
+        if (joint && isTrusted(task, joint.precision, pole.tolerance))
+          joint.copySolution(solution, pole.index);
+        else {
+          if (joint) joint.copySolution(X, pole.index);
+          else X.clear();
           const goal = { ...task.goal, tolerance: pole.tolerance };
           iterations += requireConverged(await this.refine(X, b, pole.shift, goal), goal).iterations;
+          if (solution !== X) setScaled(solution, 1, X);
         }
-        use(X, pole);
+        onPole?.(pole.residue);
       }
       this.sea.onSolved(iterations);
     });

@@ -9,7 +9,7 @@
  */
 import type { Stream } from '../../compute/random.js';
 import { type Operator, type Vector, vectorIn } from '../../linalg/operator.js';
-import { norm2, realDot, setScaled } from '../../linalg/vectors.js';
+import { norm2, realDot } from '../../linalg/vectors.js';
 import type { Momenta } from '../hmc/momenta.js';
 import type { Term } from '../hmc/term.js';
 import type { Sea } from '../quarks/sea.js';
@@ -82,6 +82,7 @@ export function rationalTerm(K: PositiveOperator, power: number, settings: Ratio
   }));
   const product = vectorIn(space, 'double');
   const poles = force.R.poles.map(({ residue }) => ({ residue, X: vectorIn(space, sea.forcePrecision) }));
+  const solutions = poles.map(({ X }) => X);
 
   async function actionOf(phi: Vector): Promise<number> {
     await solver.apply(action, product, phi);
@@ -125,7 +126,7 @@ export function rationalTerm(K: PositiveOperator, power: number, settings: Ratio
         await K.update();
         const terms = poles.map(({ X, residue }) => ({ X, weight: residue * duration }));
         for (const { phi } of pseudofermions) {
-          await solver.solve(force, phi, (X, { index }) => setScaled(poles[index]?.X as Vector, 1, X));
+          await solver.solve(force, phi, solutions);
           K.kick(momenta, terms);
         }
       }),

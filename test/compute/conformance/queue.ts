@@ -25,6 +25,14 @@ export function queueTests(device) {
     expect([...(await kept.read()), ...(await y.read(1, 2))]).toEqual([111, 127, 13, 7, 3]);
   });
 
+  it('reads an array as it was before the work that is queued meanwhile', async () => {
+    const [x, y] = [arrayOf(1), arrayOf(2)];
+    const before = await y.readWhile(() => device.launch(affine, 1, { y, a: 10, x }));
+    expect([...before, ...(await y.read())]).toEqual([2, 21]);
+    await expect(y.readWhile(() => y.write([1, 2]))).rejects.toThrow(RangeError);
+    expect([...(await y.read())]).toEqual([21]);
+  });
+
   it('keeps the numbers of each launch, however many are queued', async () => {
     const [x, y] = [arrayOf(1), arrayOf(0)];
     let expected = 0;
