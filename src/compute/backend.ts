@@ -58,6 +58,8 @@ export interface Backend<Memory = unknown> {
   /** Filled with zeros. Throws an OutOfMemoryError, here or at the next wait. */
   allocate(bytes: number): Memory;
   free(memory: Memory): void;
+  /** What is free now, where the driver tells. */
+  freeBytes?(): number;
   write(memory: Memory, offset: number, data: HostArray): void;
   /** A small read is queued at once, and need not wait for what is queued before the promise is awaited. */
   read(memory: Memory, offset: number, into: HostArray): Promise<void>;

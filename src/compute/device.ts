@@ -38,8 +38,6 @@ export class Device {
   readonly info: DeviceInfo;
   readonly target: Target;
   readonly timings: Timings;
-  /** Counts the waits and phases that have ended, so that a watchdog can tell a long step from a hung kernel. */
-  waits = 0;
   protected readonly mostElements: number = MOST_ELEMENTS;
   private readonly variants = new WeakMap<object, Map<string, Variant>>();
   private readonly scopes = [new Set<Resource>()];
@@ -172,7 +170,6 @@ export class Device {
   }
 
   private async allowInterruption(): Promise<void> {
-    this.waits++;
     if (performance.now() - this.lastTurn > TURN_INTERVAL_MS) {
       await nextTurn();
       this.lastTurn = performance.now();

@@ -79,3 +79,7 @@ export async function surveyBackends(): Promise<BackendSurvey[]> {
   for (const name of BACKEND_NAMES) surveys.push(await survey(name));
   return surveys;
 }
+
+export async function countDevices(name: BackendName): Promise<number> {
+  return (await load(name)).deviceCount();
+}

@@ -92,6 +92,10 @@ export class CudaBackend implements Backend<bigint> {
     this.cuda.cuMemFree_v2(memory);
   }
 
+  freeBytes(): number {
+    return Number(receive(this.cuda.cuMemGetInfo_v2, new BigUint64Array(1)));
+  }
+
   /** From pageable memory, the driver has taken its own copy of the data when the call returns. */
   write(memory: bigint, offset: number, data: HostArray): void {
     this.cuda.cuMemcpyHtoDAsync_v2(memory + BigInt(offset), data, data.byteLength, this.stream);

@@ -25,6 +25,7 @@ const FUNCTIONS = {
   cuEventDestroy_v2: 'uint64_t event',
   cuMemAllocHost_v2: 'void *address, size_t bytes',
   cuMemFreeHost: 'void *address',
+  cuMemGetInfo_v2: 'void *free, void *total',
   cuMemAlloc_v2: 'void *address, size_t bytes',
   cuMemFree_v2: 'uint64_t address',
   cuMemsetD8Async: 'uint64_t address, uint8_t value, size_t bytes, uint64_t stream',
