@@ -22,5 +22,5 @@ function decode(bytes: Uint8Array): string {
 export function decodeText(bytes: Uint8Array): string {
   return decode(bytes)
     .replace(/^\uFEFF+/, '')
-    .replace(/\r*\n|\r/g, '\n');
+    .replace(/\r+\n?/g, (ends) => (ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length)));
 }

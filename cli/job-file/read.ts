@@ -33,7 +33,8 @@ async function readBytes(stream: AsyncIterable<Buffer>, name: string): Promise<B
     const { code = '', message } = error as NodeJS.ErrnoException;
     throw new InputError(`${name} ${READ_PROBLEMS[code] ?? `cannot be read: ${message}`}`);
   }
-  if (size > LARGEST_JOB_BYTES) throw new InputError(`${name} is too large to be a job file`);
+  if (size > LARGEST_JOB_BYTES)
+    throw new InputError(`${name} is too large to be a job file: the most is 4 MiB`);
   return Buffer.concat(chunks);
 }
 

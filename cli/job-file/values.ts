@@ -1,13 +1,14 @@
 /** Values of a spec that are typed on the command line. */
-import { parse } from 'yaml';
 import { InputError } from '../../src/io/input-error.js';
 import { quoted } from '../../src/io/quoted.js';
 import type { Json, JsonObject } from '../../src/kinds/kind.js';
+import { DEEPEST_NESTING, TOO_DEEP } from './syntax.js';
+import { parseYaml } from './yaml.js';
 
 /** As a job file in YAML has it: `5.7`, `cold`, `[8, 8, 8, 16]`. */
 export function parseValue(text: string, flag: string): Json {
   try {
-    return parse(text, { logLevel: 'error' }) as Json;
+    return parseYaml(text) as Json;
   } catch {
     throw new InputError([
       { field: flag, message: `${quoted(text)} is no value such as 5.7, cold or [8,8,8,16]` },
@@ -35,7 +36,10 @@ function patched(patch: Json | undefined, original: Json | undefined, path: stri
 /** The JSON merge patch (RFC 7386) that sets these dotted paths of `spec`. */
 export function patchOf(spec: JsonObject, settings: readonly [path: string, text: string][]): JsonObject {
   let patch: Json = {};
-  for (const [path, text] of settings)
-    patch = patched(patch, spec, path.split('.'), parseValue(text, '--set'));
+  for (const [path, text] of settings) {
+    const keys = path.split('.');
+    if (keys.length > DEEPEST_NESTING) throw new InputError([{ field: '--set', message: TOO_DEEP }]);
+    patch = patched(patch, spec, keys, parseValue(text, '--set'));
+  }
   return patch as JsonObject;
 }

@@ -40,8 +40,11 @@ export function parseWith<Name extends string>(source: string, vocabulary: Vocab
   if (source.trim() === '') throw new InputError('the formula is empty');
   if (source.length > LONGEST) throw new InputError(`the formula is longer than ${LONGEST} characters`);
 
-  const formula = new Parser(source, vocabulary).whole();
-  // A chain of comparisons uses its middle terms twice, so a short text can stand for a huge tree.
+  return withinLimit(new Parser(source, vocabulary).whole());
+}
+
+/** A chain of comparisons uses its middle terms twice, so a short text can stand for a huge tree. */
+function withinLimit<Name extends string>(formula: Formula<Name>): Formula<Name> {
   const parts = [formula];
   for (const part of parts) {
     if (part.type === 'operation') parts.push(...part.operands);
@@ -153,7 +156,10 @@ class Parser<Name extends string> {
     const { text } = token;
     const isCall = this.next.text === '(';
     const macro = this.vocabulary.macros?.get(text);
-    if (macro && isCall) return macro(this.operands(), (problem) => faultAt(this.source, token, problem));
+    if (macro && isCall) {
+      // A macro walks through its operands, so they are measured first.
+      return macro(this.operands().map(withinLimit), (problem) => faultAt(this.source, token, problem));
+    }
     const name = this.vocabulary.variables.find((variable) => variable === text);
     if (isFunction(text) && (isCall || !name)) return this.call(token, text);
     if (name) return { type: 'variable', name };

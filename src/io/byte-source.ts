@@ -61,3 +61,19 @@ export async function fileSource(path: string): Promise<ByteSource> {
 
   return { name: basename(path), size: status.size, read };
 }
+
+/** Makes `read` look at each source only once, as the jobs of a sweep all ask the same of the same file. */
+export function oncePerSource<T>(
+  read: (source: ByteSource) => Promise<T>,
+): (source: ByteSource) => Promise<T> {
+  const answers = new WeakMap<ByteSource, Promise<T>>();
+  return (source) => {
+    const known = answers.get(source);
+    if (known) return known;
+    const answer = read(source);
+    answers.set(source, answer);
+    // The store may have been away, so a failure is not kept.
+    answer.catch(() => answers.delete(source));
+    return answer;
+  };
+}

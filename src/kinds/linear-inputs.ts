@@ -31,7 +31,7 @@ async function squareHeader(source: ByteSource): Promise<Header> {
 
 /** One column or one row. */
 async function vectorHeader(source: ByteSource, length: number): Promise<Header> {
-  const header = await readHeader(source);
+  const header = await readHeader(source, length);
   const { rows, columns } = header;
   if (rows * columns === length && Math.min(rows, columns) === 1) return header;
   throw new InputError(
@@ -39,8 +39,8 @@ async function vectorHeader(source: ByteSource, length: number): Promise<Header>
   );
 }
 
-async function readFinite(source: ByteSource): Promise<MatrixFile> {
-  const file = await readMatrixMarket(source);
+async function readFinite(source: ByteSource, knownRows = 0): Promise<MatrixFile> {
+  const file = await readMatrixMarket(source, knownRows);
   if (file.nonFiniteLine === undefined) return file;
   throw new InputError(
     `${source.name}, line ${file.nonFiniteLine}: a value is not finite (it is infinite or NaN)`,
@@ -73,7 +73,7 @@ export async function readSystem({ inputs, log }: SimulationContext): Promise<Li
       'the matrix has no banner, and is read as triangular; if it is symmetric, give it a banner that says so',
     );
   const rhs = inputs.has(RHS_FIELD)
-    ? vectorIn(await withInput(inputs, RHS_FIELD, readFinite))
+    ? vectorIn(await withInput(inputs, RHS_FIELD, (source) => readFinite(source, file.matrix.rows)))
     : { real: new Float64Array(file.matrix.rows).fill(1), imaginary: undefined };
   return blaming(`${MATRIX_FIELD}.file`, () => Promise.resolve(linearSystem(file.matrix, rhs)));
 }

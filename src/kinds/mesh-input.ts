@@ -2,6 +2,7 @@
 import { gmshSize, readGmsh } from '../fem/formats/gmsh.js';
 import { boxMesh, boxSize } from '../fem/mesh/box.js';
 import type { Mesh, MeshSize } from '../fem/mesh/mesh.js';
+import { oncePerSource } from '../io/byte-source.js';
 import { blaming } from '../io/input-error.js';
 import { withInput } from './inputs.js';
 import type { FileReference, Inputs, SimulationContext } from './kind.js';
@@ -11,9 +12,11 @@ export function meshFiles(spec: MeshSpec): Map<string, FileReference> {
   return new Map('file' in spec ? [[MESH_FIELD, spec]] : []);
 }
 
+const sizeOfFile = oncePerSource((source) => gmshSize(source));
+
 /** Quick, as it builds no mesh. The counts of a large file are estimates. */
 export async function meshSize(spec: MeshSpec, inputs: Inputs): Promise<MeshSize> {
-  return 'box' in spec ? boxSize(spec.box) : withInput(inputs, MESH_FIELD, gmshSize);
+  return 'box' in spec ? boxSize(spec.box) : withInput(inputs, MESH_FIELD, sizeOfFile);
 }
 
 /** `log` hears what was changed on the way, such as cells that were split. */

@@ -13,6 +13,8 @@ import {
 } from './validation-messages.js';
 
 const MOST_PROBLEMS = 20;
+/** Several errors can stand for one fault, so more are looked at than will be shown. */
+const MOST_ERRORS = 10 * MOST_PROBLEMS;
 const DEEPEST_NESTING = 32;
 
 // The meta-schema is left out because it needs the `anyOf` that is replaced below.
@@ -20,6 +22,7 @@ const ajv = new Ajv({
   allErrors: true,
   verbose: true,
   useDefaults: true,
+  passContext: true,
   strictTuples: false,
   meta: false,
   validateSchema: false,
@@ -53,12 +56,16 @@ function copyOf(value: unknown, path: string[] = []): unknown {
   return Object.fromEntries(entries.map(([key, item]) => [key, copyOf(item, [...path, key])]));
 }
 
+/** Of one run of a validator, which its unions get as `this`. */
+interface Tally {
+  failedUnions: number;
+}
+
 /** Fills in the defaults of `value` itself. ajv keeps what it compiles, by the schema's identity. */
 function faultsOf(schema: Schema, value: unknown): Fault[] {
   const validate = ajv.compile(schema);
-  if (validate(value)) return [];
-  // Several errors can stand for one fault, so more are looked at than will be shown.
-  const errors = (validate.errors ?? []).slice(0, 10 * MOST_PROBLEMS);
+  if (validate.call({ failedUnions: 0 } satisfies Tally, value)) return [];
+  const errors = (validate.errors ?? []).slice(0, MOST_ERRORS);
   return distinct(errors.flatMap(faultsBehind));
 }
 
@@ -83,8 +90,11 @@ function distinct(faults: Fault[]): Fault[] {
 }
 
 /** ajv's own `anyOf` fills in no defaults, and reports the errors of every branch. */
-const validateUnion: SchemaValidateFunction = (branches: Schema[], value: unknown) => {
+const validateUnion: SchemaValidateFunction = function (this: Tally, branches: Schema[], value: unknown) {
+  // The run has failed already. ajv copies its list of errors for each further union that fails, which would take minutes.
+  if (this.failedUnions >= MOST_ERRORS) return true;
   const faults = unionFaults(branches, value);
+  if (faults.length > 0) this.failedUnions++;
   validateUnion.errors = [{ keyword: 'anyOf', params: { faults } }];
   return faults.length === 0;
 };

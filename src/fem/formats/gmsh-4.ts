@@ -12,11 +12,14 @@ interface Entity {
 export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
   const entities = new Map<string, Entity>();
 
-  async function readList(width = 1): Promise<number[]> {
+  async function readList(): Promise<number[]> {
     const items: number[] = [];
-    await reader.repeat(width * reader.size(), () => items.push(reader.int()));
+    const count = content.checkCount(reader.size(), 'groups or partitions on one entity');
+    await reader.repeat(count, () => items.push(reader.int()));
     return items;
   }
+
+  const skipList = (width = 1) => reader.repeat(width * reader.size(), () => reader.int());
 
   /** The dimension of the entity that a partition's entity is part of, and its partitions. */
   async function readParent(): Promise<[dimension: number, partitions: number[]]> {
@@ -27,6 +30,10 @@ export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
 
   async function readEntities(partitioned: boolean): Promise<void> {
     const counts = [0, 1, 2, 3].map(() => reader.size());
+    content.checkCount(
+      counts.reduce((sum, count) => sum + count, entities.size),
+      'entities',
+    );
     for (const [dimension, count] of counts.entries()) {
       for (let entity = 0; entity < count; entity++) {
         const tag = reader.int();
@@ -35,7 +42,7 @@ export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
         // The place of a point, or else a bounding box. As text, that of an empty entity may be no number.
         await reader.repeat(dimension === 0 ? 3 : 6, () => (reader.binary ? reader.real() : reader.word()));
         const physicals = await readList();
-        if (dimension > 0) await readList();
+        if (dimension > 0) await skipList();
         // The seam between two partitions carries the groups of the larger entity that it cuts.
         if (parentDimension === dimension) entities.set(`${dimension} ${tag}`, { physicals, partitions });
       }
@@ -44,7 +51,7 @@ export function sectionsOfVersion4(reader: GmshReader, content: GmshContent) {
 
   async function readPartitions(): Promise<void> {
     content.partitions.declared = reader.size();
-    await readList(2);
+    await skipList(2);
     await readEntities(true);
   }
 

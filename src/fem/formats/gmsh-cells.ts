@@ -51,6 +51,19 @@ export function rawMeshOf(content: GmshContent): RawMesh {
   return { dimension, points, cells, groups, nameOf };
 }
 
+/** How many triangles or tetrahedra the file's cells give at most. */
+export function listedCells(content: GmshContent): { dimension: Dimension; cells: number } {
+  const blocks = blocksOf(content);
+  const dimension = dimensionOf(blocks);
+  let cells = 0;
+  for (const { shape, tags } of blocks) {
+    if (shape.dimension !== dimension) continue;
+    const corners = Array.from({ length: shape.corners }, (_, corner) => corner);
+    cells += tags.length * (shape.faces ? split(shape, corners).length : 1);
+  }
+  return { dimension, cells };
+}
+
 function dimensionOf(blocks: Block[]): Dimension {
   const highest = blocks.reduce((most, { shape }) => Math.max(most, shape.dimension), 0);
   if (highest === 2 || highest === 3) return highest;

@@ -28,6 +28,16 @@ const ELEMENT_TYPES = new Map<number, ElementType>(
   ),
 );
 
+/** Each is far above what Gmsh writes for a real geometry, and keeps a file's lists from filling the heap. */
+const LIMITS = {
+  'named groups': 100_000,
+  'combinations of groups': 100_000,
+  entities: 1_000_000,
+  'groups or partitions on one entity': 200,
+  // A Map holds no more.
+  'nodes with tags so far apart (renumber them)': 2 ** 24 - 1,
+};
+
 /** The elements of one type that belong to the same groups. */
 export interface Block extends ElementType {
   physicals: readonly number[];
@@ -53,10 +63,15 @@ export class GmshContent {
 
   constructor(
     private readonly reader: GmshReader,
-    fileBytes: number,
+    bytesToRead: number,
   ) {
     // A node takes over 8 bytes of the file. The pages of the table that no tag touches take no memory.
-    this.table = new Uint32Array(Math.ceil(fileBytes / 8));
+    this.table = new Uint32Array(Math.min(Math.ceil(bytesToRead / 8), 2 ** 31));
+  }
+
+  checkCount(count: number, what: keyof typeof LIMITS): number {
+    if (count <= LIMITS[what]) return count;
+    throw this.reader.fault(`there are more than ${LIMITS[what]} ${what}`);
   }
 
   readPoint(tag: number): void {
@@ -88,6 +103,7 @@ export class GmshContent {
     const key = `${type.shape.name} ${type.nodes} ${physicals.join()}`;
     const known = this.blocks.get(key);
     if (known) return known;
+    this.checkCount(this.blocks.size + 1, 'combinations of groups');
     const block = { ...type, physicals, tags: new List(Float64Array), corners: new List(Uint32Array) };
     this.blocks.set(key, block);
     return block;
@@ -110,7 +126,11 @@ export class GmshContent {
   }
 
   private remember(tag: number, entry: number): void {
-    if (tag < this.table.length) this.table[tag] = entry;
-    else this.sparse.set(tag, entry);
+    if (tag < this.table.length) {
+      this.table[tag] = entry;
+      return;
+    }
+    this.checkCount(this.sparse.size + 1, 'nodes with tags so far apart (renumber them)');
+    this.sparse.set(tag, entry);
   }
 }

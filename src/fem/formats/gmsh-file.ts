@@ -24,6 +24,7 @@ export interface GmshFile {
 }
 
 const HEAD_BYTES = 2 ** 16;
+const LONGEST_NAME = 1000;
 
 /** The word that opens a Gmsh file, which is `$NOD` in version 1. */
 async function openingOf(source: ByteSource): Promise<string | undefined> {
@@ -35,9 +36,12 @@ export async function isGmsh(source: ByteSource): Promise<boolean> {
   return (await openingOf(source)) !== undefined;
 }
 
+/** How much further to look for the count of nodes. */
+const LONGEST_PREAMBLE = 2 ** 24;
+
 class LimitReached extends Error {}
 
-/** Stops soon after `limit` bytes, but not before the count of nodes. */
+/** Stops soon after `limit` bytes, but if it can, not before the count of nodes. */
 export async function readGmshFile(source: ByteSource, limit = Infinity): Promise<GmshFile> {
   const opening = await openingOf(source);
   if (opening === '$NOD') throw otherVersion(source, '1');
@@ -49,9 +53,10 @@ export async function readGmshFile(source: ByteSource, limit = Infinity): Promis
   }
 
   const reader = new GmshReader(source, (offset) => {
-    if (offset > limit && content.declaredNodes > 0) throw new LimitReached();
+    if (offset > limit && (content.declaredNodes > 0 || offset > limit + LONGEST_PREAMBLE))
+      throw new LimitReached();
   });
-  const content: GmshContent = new GmshContent(reader, source.size);
+  const content: GmshContent = new GmshContent(reader, Math.min(source.size, limit));
   try {
     const format = await readFormat(reader, source);
     return { format, content, isWhole: await readSections(reader, content, format) };
@@ -128,7 +133,9 @@ function readNames(reader: GmshReader, content: GmshContent): Promise<void> {
     if (dimension > 3) throw reader.fault(`a group's dimension must be 0 to 3, not ${dimension}`);
     const tag = Math.abs(reader.textInteger());
     const name = reader.restOfLine().replace(/^"(.*)"$/s, '$1');
+    if (name.length > LONGEST_NAME) throw reader.fault(`a group's name has over ${LONGEST_NAME} characters`);
     if (name) content.names.push({ dimension, tag, name });
+    content.checkCount(content.names.length, 'named groups');
   });
 }
 

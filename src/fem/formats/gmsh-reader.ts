@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { ByteSource } from '../../io/byte-source.js';
 import { quoted } from '../../io/quoted.js';
 
-const PIECE_BYTES = 2 ** 20;
+const PIECE_BYTES = 2 ** 18;
 /** No record is longer, so one can be read without waiting whenever this much is at hand. */
 const RECORD_BYTES = 2 ** 16;
 

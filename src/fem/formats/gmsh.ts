@@ -4,13 +4,17 @@ import { InputError } from '../../io/input-error.js';
 import { buildMesh } from '../mesh/build.js';
 import { cellCount, type Mesh, type MeshSize, nodeCount } from '../mesh/mesh.js';
 import { distinct } from '../mesh/sorting.js';
-import { blocksOf, isFlat, rawMeshOf } from './gmsh-cells.js';
+import { blocksOf, isFlat, listedCells, rawMeshOf } from './gmsh-cells.js';
 import type { GmshContent } from './gmsh-content.js';
 import { type GmshFormat, readGmshFile } from './gmsh-file.js';
 import { warningsOf } from './gmsh-warnings.js';
 
 /** A file up to this size is counted. The size of a larger one is estimated from so much of its beginning. */
 const COUNTED_BYTES = 2 ** 24;
+/** Up to here, cells are built to be counted, so that those listed twice count once. That is done without a pause. */
+const BUILT_ELEMENTS = 2 ** 15;
+/** As text, a node has at least four digits and a blank after each. */
+const LEAST_NODE_BYTES = 8;
 
 export interface GmshMesh {
   mesh: Mesh;
@@ -30,18 +34,27 @@ export async function readGmsh(source: ByteSource): Promise<GmshMesh> {
 
 export async function gmshSize(source: ByteSource, limit = COUNTED_BYTES): Promise<MeshSize> {
   const { content, isWhole } = await readGmshFile(source, limit);
-  if (isWhole) {
-    const raw = naming(source, () => rawMeshOf(content));
-    return {
-      dimension: raw.dimension,
-      nodes: distinct(raw.cells, nodeCount(raw)).length,
-      cells: cellCount(raw),
-    };
+  if (isWhole) return naming(source, () => countedSize(content));
+
+  const { declaredNodes, points } = content;
+  const mostNodes = Math.floor(source.size / LEAST_NODE_BYTES);
+  if (declaredNodes > mostNodes) {
+    throw new InputError(
+      `${source.name} is truncated: its ${source.size} bytes cannot hold ${declaredNodes} nodes`,
+    );
   }
-  // A large mesh has about 2 triangles or 6 tetrahedra a node.
-  const { declaredNodes: nodes, points } = content;
+  // A large mesh has about 2 triangles or 6 tetrahedra a node, and with them some 100 bytes.
+  const nodes = declaredNodes || Math.ceil(source.size / 100);
   if (!isFlat(points.values)) return { dimension: 3, nodes, cells: 6 * nodes };
   return { dimension: points.length === 3 * nodes ? 2 : undefined, nodes, cells: 2 * nodes };
+}
+
+function countedSize(content: GmshContent): MeshSize {
+  const { dimension, cells } = listedCells(content);
+  const elements = blocksOf(content).reduce((sum, { tags }) => sum + tags.length, 0);
+  if (elements > BUILT_ELEMENTS) return { dimension, nodes: content.points.length / 3, cells };
+  const raw = rawMeshOf(content);
+  return { dimension, nodes: distinct(raw.cells, nodeCount(raw)).length, cells: cellCount(raw) };
 }
 
 function naming<T>(source: ByteSource, work: () => T): T {

@@ -1,9 +1,11 @@
 /** The plaquette and link trace of a field that passes by one time slice at a time. */
+import { pacer } from '../../io/pace.js';
 import { type Extents, volumeOf } from '../extents.js';
 import { type Averages, NUMBERS_PER_LINK, NUMBERS_PER_SITE } from './configuration.js';
 import { multiply, overlap, realTrace } from './links.js';
 
 const TIME = 3;
+const SITES_PER_PAUSE = 1024;
 
 /** Keeps copies of the first slice and the latest, so the caller may reuse what it passes in. */
 export class RunningAverages {
@@ -14,9 +16,9 @@ export class RunningAverages {
 
   constructor(private readonly lattice: Extents) {}
 
-  add(slice: Float64Array): void {
+  async add(slice: Float64Array): Promise<void> {
     if (this.first) {
-      this.plaquettes += plaquetteSum(this.lattice, this.latest, slice);
+      this.plaquettes += await plaquetteSum(this.lattice, this.latest, slice);
       this.latest.set(slice);
     } else {
       this.first = slice.slice();
@@ -26,15 +28,16 @@ export class RunningAverages {
   }
 
   /** Once every slice has been added. */
-  result(): Averages {
+  async result(): Promise<Averages> {
     const volume = volumeOf(this.lattice);
-    const closing = plaquetteSum(this.lattice, this.latest, this.first ?? this.latest);
+    const closing = await plaquetteSum(this.lattice, this.latest, this.first ?? this.latest);
     return { plaquette: (this.plaquettes + closing) / (18 * volume), linkTrace: this.traces / (12 * volume) };
   }
 }
 
 /** Σ Re tr [U_μ(x) U_ν(x+μ)] [U_ν(x) U_μ(x+ν)]† over μ < ν and the sites of `slice`. */
-function plaquetteSum([nx, ny, nz]: Extents, slice: Float64Array, next: Float64Array): number {
+async function plaquetteSum([nx, ny, nz]: Extents, slice: Float64Array, next: Float64Array): Promise<number> {
+  const pace = pacer();
   const muFirst = new Float64Array(NUMBERS_PER_LINK);
   const nuFirst = new Float64Array(NUMBERS_PER_LINK);
   const ahead = new Int32Array(4);
@@ -43,6 +46,7 @@ function plaquetteSum([nx, ny, nz]: Extents, slice: Float64Array, next: Float64A
 
   let sum = 0;
   for (let site = 0; site < nx * ny * nz; site++) {
+    if (site % SITES_PER_PAUSE === 0) await pace();
     ahead[0] = site + step(site % nx, nx);
     ahead[1] = site + step(Math.floor(site / nx) % ny, ny) * nx;
     ahead[2] = site + step(Math.floor(site / (nx * ny)), nz) * nx * ny;

@@ -1,5 +1,6 @@
 /** Streams a file's links, and refuses them if anything shows that they are not the ones that were written. */
 import type { ByteSource } from '../../io/byte-source.js';
+import { pacer } from '../../io/pace.js';
 import { volumeOf } from '../extents.js';
 import type { RunningAverages } from './averages.js';
 import { type Checksum, hexadecimal } from './checksums.js';
@@ -17,6 +18,9 @@ const SU3_LIMIT = { withChecksum: 1e-4, alone: 1e-5 };
 /** Beyond a header's own digits. With a checksum, its averages need only confirm the order of the links. */
 const AVERAGE_LIMIT = { withChecksum: 1e-5, single: 1e-6, double: 1e-12 };
 
+/** A slice is read and checked in pieces, between which the process can do its other work. */
+const SITES_PER_PIECE = 2 ** 13;
+
 const AVERAGE_NAMES = { plaquette: 'plaquette', linkTrace: 'link trace' };
 
 /** The last slice is held back until the file has passed. `averages`, if given, are checked against the header. */
@@ -30,14 +34,14 @@ export async function* checkedSlices(
   let fault: string | undefined;
   let t = 0;
   for await (const slice of layout.arrange?.(blocks) ?? blocks) {
-    fault ??= linkFault(layout, slice, t);
+    fault ??= await linkFault(layout, slice, t);
     const isLast = ++t === layout.lattice[3];
     // After a bad link, read on: the checksum tells a damaged file from one that was written so.
     if (fault && checksum && !isLast) continue;
 
-    averages?.add(slice);
+    await averages?.add(slice);
     if (isLast && checksum) fault = checksumFault(layout, checksum) ?? fault;
-    if (isLast && averages) fault ??= averageFault(layout, averages.result());
+    if (isLast && averages) fault ??= averageFault(layout, await averages.result());
     if (fault) throw refusal(source, `is corrupt: ${fault}`);
     yield slice;
   }
@@ -49,21 +53,29 @@ async function* storedBlocks(
   layout: Layout,
   checksum?: Checksum,
 ): AsyncGenerator<Float64Array> {
-  const length = sitesPerSlice(layout.lattice) * bytesPerSite(layout);
+  const sites = sitesPerSlice(layout.lattice);
+  const siteBytes = bytesPerSite(layout);
   for (let t = 0; t < layout.lattice[3]; t++) {
-    const stored = await source.read(layout.offset + t * length, length);
-    if (stored.length < length) throw refusal(source, `is truncated: it ends in time slice ${t}`);
-    const native = reordered(stored, layout);
-    checksum?.add(stored, new Uint32Array(native));
-    const numbers = numbersIn(native, layout);
-    yield layout.rows === 2 ? withThirdRows(numbers) : numbers;
+    const block = new Float64Array(sites * NUMBERS_PER_SITE);
+    for (let site = 0; site < sites; site += SITES_PER_PIECE) {
+      const length = Math.min(SITES_PER_PIECE, sites - site) * siteBytes;
+      const stored = await source.read(layout.offset + (t * sites + site) * siteBytes, length);
+      if (stored.length < length) throw refusal(source, `is truncated: it ends in time slice ${t}`);
+      const native = reordered(stored, layout);
+      checksum?.add(stored, new Uint32Array(native));
+      const numbers = numbersIn(native, layout);
+      block.set(layout.rows === 2 ? withThirdRows(numbers) : numbers, site * NUMBERS_PER_SITE);
+    }
+    yield block;
   }
 }
 
-function linkFault({ lattice, checksum }: Layout, slice: Float64Array, t: number): string | undefined {
+async function linkFault({ lattice, checksum }: Layout, slice: Float64Array, t: number) {
+  const pace = pacer();
   const [nx, ny, , nt] = lattice;
   const limit = checksum ? SU3_LIMIT.withChecksum : SU3_LIMIT.alone;
   for (let link = 0; link < slice.length; link += NUMBERS_PER_LINK) {
+    if (link % (SITES_PER_PIECE * NUMBERS_PER_SITE) === 0) await pace();
     const distance = distanceFromSu3(slice, link);
     if (distance <= limit) continue;
 

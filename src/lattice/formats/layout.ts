@@ -8,7 +8,7 @@ import { type Averages, NUMBERS_PER_SITE, type ReadableFormat, sitesPerSlice } f
 import { bytesPerSite, type Encoding } from './encoding.js';
 
 export const LARGEST_EXTENT = 4096;
-/** A time slice is read in one call, which Node limits to 2 GiB. */
+/** A time slice is held whole. */
 const LARGEST_SLICE_BYTES = 2 ** 31 - 1;
 
 /** A number in a header, and the unit of its last digit. */

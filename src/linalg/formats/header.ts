@@ -5,6 +5,7 @@
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
 import { quoted } from '../../io/quoted.js';
+import { mostTextBytes } from '../../io/text-blocks.js';
 import { forEachLine, type Line } from './lines.js';
 
 interface Banner {
@@ -31,7 +32,12 @@ export interface Header extends Banner {
 const MOST_ROWS = 2 ** 28;
 const MOST_STORED = 2 ** 30;
 
-const BANNER = /^%+\s*matrix[-_ ]?market(?:\s+((?:matrix|vector)\b.*))?$|^%%matrixmarket\s+(.*)$/i;
+/** Comments and blank lines before the first entry. */
+const LONGEST_HEADER = 2 ** 24;
+/** Each row takes memory, so beyond so many the file must have an entry for every few. */
+const [FREE_ROWS, ROWS_PER_ENTRY] = [2 ** 20, 16];
+
+const BANNER = /^%+\s*matrix[-_ ]?market(?:\s+((?:matrix|vector)\b.*))?$|^%%matrixmarket\s+(.*)$/is;
 
 const WORDS = new Map<string, Partial<Banner>>([
   ['matrix', { object: 'matrix' }],
@@ -108,12 +114,29 @@ function fieldOn(entry: Line, header: Header): Banner['field'] {
   return values === VALUES_IN.complex ? 'complex' : 'real';
 }
 
-/** Reads no further than the first entry. */
-export async function readHeader(source: ByteSource): Promise<Header> {
+/** Refuses a size that the file does not bear out, before anything is allocated for it. */
+async function checkClaims(source: ByteSource, header: Header, knownRows: number): Promise<void> {
+  const { rows, columns, stored, sizeLine } = header;
+  const fault = (cause: string) => new InputError(`${source.name}, line ${sizeLine}: ${cause}`);
+  // An entry takes at least a digit and the end of its line.
+  if (2 * stored > (await mostTextBytes(source))) {
+    throw fault(`the file is truncated: its ${source.size} bytes cannot hold ${stored} entries`);
+  }
+  if (Math.max(rows, columns) > Math.max(FREE_ROWS, knownRows, ROWS_PER_ENTRY * stored)) {
+    throw fault(
+      `a ${rows} × ${columns} matrix with only ${stored} entries is nearly all empty rows or columns`,
+    );
+  }
+}
+
+/** Reads no further than the first entry. A right-hand side may be empty for all the `knownRows` of its matrix. */
+export async function readHeader(source: ByteSource, knownRows = 0): Promise<Header> {
   let banner: Partial<Banner> | undefined;
   let header: Header | undefined;
   const last = await forEachLine(source, (line) => {
     if (line.fields === 0) {
+      if (line.characters > LONGEST_HEADER)
+        throw line.fault(`there is no entry in the first ${LONGEST_HEADER} characters`);
       if (!header) banner ??= bannerOn(line);
     } else if (!header) {
       header = headerOn(line, banner);
@@ -123,7 +146,10 @@ export async function readHeader(source: ByteSource): Promise<Header> {
     }
     return undefined;
   });
-  if (header) return header;
+  if (header) {
+    await checkClaims(source, header, knownRows);
+    return header;
+  }
   throw last.position === 0
     ? new InputError(`${source.name} is empty`)
     : last.fault('the file ends before the size');
@@ -132,9 +158,9 @@ export async function readHeader(source: ByteSource): Promise<Header> {
 /** By its banner, or else by a first line of two or three whole numbers. */
 export async function isMatrixMarket(source: ByteSource): Promise<boolean> {
   let recognised = false;
-  await forEachLine(source, ({ text, fields }) => {
+  await forEachLine(source, ({ text, fields, characters }) => {
     recognised = BANNER.test(text) || /^\d+(\s+\d+){1,2}\s*(%|$)/.test(text);
-    return recognised || fields > 0 ? 'stop' : undefined;
+    return recognised || fields > 0 || characters > LONGEST_HEADER ? 'stop' : undefined;
   }).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
   });

@@ -21,6 +21,8 @@ export class Line {
   position = 0;
   /** The fields before any `%`, which starts a comment. */
   fields = 0;
+  /** Those of the file, up to the end of this line. */
+  characters = 0;
   private block = '';
   private start = 0;
   private end = 0;
@@ -49,6 +51,7 @@ export class Line {
     this.end = at;
     this.fields = fields;
     this.position++;
+    this.characters += at + 1 - start;
     return code === RETURN && block.charCodeAt(at + 1) === LINE_FEED ? at + 2 : at + 1;
   }
 

@@ -62,22 +62,33 @@ async function forEachStored(source: ByteSource, header: Header, visit: Visit): 
     throw last.fault(`the file is truncated: it ends after ${count} of its ${stored} entries`);
 }
 
+/** Where the matrix keeps an entry that it has. */
+function placeOf({ rowStart, column: columns }: FileMatrix, row: number, column: number): number {
+  let [low, high] = [rowStart[row] as number, (rowStart[row + 1] as number) - 1];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if ((columns[middle] as number) < column) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Either triangle may stand for the other. But if both aᵢⱼ and aⱼᵢ are there, they could be meant to add or not. */
-async function refuseMirroredPairs(source: ByteSource, header: Header): Promise<void> {
-  const seen = new Map<number, Set<number>>();
+async function refuseMirroredPairs(source: ByteSource, header: Header, matrix: FileMatrix): Promise<void> {
+  const seen = new Uint8Array(matrix.column.length);
   await forEachStored(source, header, (row, column, _real, _imaginary, line) => {
-    if (row !== column && seen.get(column)?.has(row)) {
+    if (row !== column && seen[placeOf(matrix, column, row)]) {
       throw line.fault(
         `both (${row + 1}, ${column + 1}) and (${column + 1}, ${row + 1}) are stored, but a ${header.symmetry} file ` +
           'holds one of each pair; if this one holds the whole matrix, put "general" in its banner',
       );
     }
-    seen.set(row, (seen.get(row) ?? new Set<number>()).add(column));
+    seen[placeOf(matrix, row, column)] = 1;
   });
 }
 
-export async function readMatrixMarket(source: ByteSource): Promise<MatrixFile> {
-  const header = await readHeader(source);
+export async function readMatrixMarket(source: ByteSource, knownRows = 0): Promise<MatrixFile> {
+  const header = await readHeader(source, knownRows);
   const mirror = MIRRORS[header.symmetry];
   const triplets = new Triplets((mirror ? 2 : 1) * header.stored, header.field === 'complex');
   const offDiagonal = { below: 0, above: 0 };
@@ -99,7 +110,7 @@ export async function readMatrixMarket(source: ByteSource): Promise<MatrixFile> 
   const matrix = triplets.compress(header.rows, header.columns);
   const { below, above } = offDiagonal;
   const hasRepeats = matrix.column.length < header.stored + below + above;
-  if (hasRepeats && below > 0 && above > 0) await refuseMirroredPairs(source, header);
+  if (hasRepeats && below > 0 && above > 0) await refuseMirroredPairs(source, header, matrix);
   return { header, matrix, nonFiniteLine };
 }
 

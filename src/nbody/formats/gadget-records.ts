@@ -10,6 +10,7 @@ import { type Encoding, viewAt } from './binary.js';
 export const HEADER_BYTES = 256;
 const LABEL_BYTES = 8;
 const MARKER_BYTES = 4;
+const MOST_RECORDS = 1000;
 /** The length of a record of 4 GiB or more is stored modulo this. */
 const WRAP = 2 ** 32;
 
@@ -35,9 +36,21 @@ export async function framingOf(source: ByteSource): Promise<Framing | undefined
   return undefined;
 }
 
+/** Whether the file begins with the whole header of format 1, whose length alone could be something else. */
+export async function hasGadgetHeader(source: ByteSource): Promise<boolean> {
+  const framing = await framingOf(source);
+  const end = await viewAt(source, MARKER_BYTES + HEADER_BYTES, MARKER_BYTES);
+  return (
+    framing !== undefined &&
+    end.byteLength === MARKER_BYTES &&
+    end.getUint32(0, framing.littleEndian) === HEADER_BYTES
+  );
+}
+
 /** Steps from record to record, reading only their lengths. */
 export class Records {
   offset = 0;
+  private passed = 0;
 
   constructor(
     private readonly source: ByteSource,
@@ -68,6 +81,8 @@ export class Records {
 
   /** Passes a record that has one of these lengths, and says which, and where its content starts. */
   async pass(block: string, lengths: readonly number[]): Promise<{ start: number; length: number }> {
+    if (++this.passed > MOST_RECORDS)
+      throw this.fault(block, `the file has more than ${MOST_RECORDS} records`);
     const stated = await this.statedLength(block);
     const start = this.offset + MARKER_BYTES;
     const possible = lengths.filter((length) => length % WRAP === stated);

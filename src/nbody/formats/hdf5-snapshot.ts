@@ -11,13 +11,14 @@ import {
 } from './batch.js';
 import { epochOf, withoutAbsent } from './epoch.js';
 import { type Dialect, dialectOf } from './hdf5-dialects.js';
-import { type Dataset, Hdf5File } from './hdf5/file.js';
+import { type Dataset, Hdf5File, slabBytesOf } from './hdf5/file.js';
 import { type Attributes, idsIn, realsIn } from './hdf5/values.js';
 import type { Part } from './parts.js';
 import { type ParticleBatch, TYPE_NAMES } from './snapshot.js';
 
 /** Even equal positions take more of a file than this, after deflate's utmost of 1032 to 1. */
 const LEAST_BYTES_PER_PARTICLE = 0.005;
+const LARGE_CHUNK_BYTES = 2 ** 25;
 
 /** The particles of one type. A number stands for a dataset whose entries would all be equal. */
 interface Family {
@@ -86,6 +87,11 @@ function warningsOf({ type, count, velocities, ids }: Family, header: Attributes
     !velocities && 'has no velocities, so it is taken to be at rest',
     !ids && 'has no ids, so its particles are numbered by their place in the file, from 0',
   ].flatMap((warning) => (warning ? `${describeType(type)} ${warning}` : []));
+}
+
+function hasLargeChunks({ positions, velocities, ids, masses, softenings }: Family): boolean {
+  const datasets = [positions, velocities, ids, masses, softenings].filter((one) => typeof one === 'object');
+  return datasets.some((dataset) => slabBytesOf(dataset) > LARGE_CHUNK_BYTES);
 }
 
 async function* batchesOf(file: Hdf5File, family: Family, firstId: number, softeningScale: number) {
@@ -187,6 +193,7 @@ export async function openHdf5Snapshot(source: ByteSource): Promise<Part> {
       softening,
     }),
     warnings,
+    hasLargeChunks: families.some(hasLargeChunks),
     async *batches() {
       for (const family of families) {
         const used = hasSoftenings ? family : { ...family, softenings: undefined };

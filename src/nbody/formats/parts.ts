@@ -1,6 +1,7 @@
 /** A snapshot that was written as several files. */
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../io/input-error.js';
+import { pacer } from '../../io/pace.js';
 import { countsByType, totalOf } from './batch.js';
 import type { ParticleBatch, Snapshot } from './snapshot.js';
 
@@ -9,6 +10,8 @@ export interface Part extends Snapshot {
   name: string;
   /** What the file says of the snapshot that it belongs to, in a format that can have several parts. */
   whole?: { files: number; counts: number[] };
+  /** Whether even its first particles take much memory to read. */
+  hasLargeChunks?: boolean;
 }
 
 /** As in snap_005.2 and snap_005.2.hdf5. */
@@ -49,9 +52,12 @@ async function firstBatchOf(part: Part): Promise<ParticleBatch | undefined> {
 /** Parts do not state their number, so a repeat is known by its first particles. */
 async function refuseRepeated(parts: readonly Part[]): Promise<void> {
   const seen = new Map<string, Part>();
+  const sizes = parts.map(({ header }) => header.counts.join());
+  const pace = pacer();
   for (const part of parts) {
-    const { counts } = part.header;
-    if (!parts.some((other) => other !== part && isDeepStrictEqual(other.header.counts, counts))) continue;
+    await pace();
+    const counts = part.header.counts.join();
+    if (sizes.indexOf(counts) === sizes.lastIndexOf(counts)) continue;
     const batch = await firstBatchOf(part);
     if (!batch) continue;
     const key = [counts, batch.ids.subarray(0, 16), batch.positions.subarray(0, 48)].join(';');
@@ -83,7 +89,11 @@ function checkComplete(first: Part, parts: readonly Part[], counts: number[]): s
     throw new InputError(`${first.name} is one of ${files} parts, so give them all: ${missing} missing`);
   }
   if (parts.length > Math.max(1, files)) {
-    const names = parts.map(({ name }) => name).join(', ');
+    const names =
+      parts
+        .slice(0, 10)
+        .map(({ name }) => name)
+        .join(', ') + (parts.length > 10 ? ', …' : '');
     const size = files > 1 ? `one of ${files} parts` : 'a whole snapshot';
     throw new InputError(`${first.name} is ${size}, but ${parts.length} files are given: ${names}`);
   }
@@ -96,7 +106,9 @@ export async function joinParts(parts: readonly Part[]): Promise<Snapshot> {
   const [first] = parts;
   if (!first) throw new InputError('no particle file is given');
   for (const part of parts) refuseForeign(first, part);
-  await refuseRepeated(parts);
+  // A submission reads no large chunk, so then the comparison waits for the run.
+  const comparesLater = parts.some(({ hasLargeChunks }) => hasLargeChunks);
+  if (!comparesLater) await refuseRepeated(parts);
   const counts = countsByType((type) => totalOf(parts.map(({ header }) => header.counts[type] ?? 0)));
   const warnings = [...parts.flatMap((part) => part.warnings), ...checkComplete(first, parts, counts)];
   const filled = parts.filter(({ header }) => totalOf(header.counts) > 0);
@@ -106,6 +118,7 @@ export async function joinParts(parts: readonly Part[]): Promise<Snapshot> {
     header: { ...first.header, counts, hasSoftenings: filled.every(({ header }) => header.hasSoftenings) },
     warnings: [...new Set(warnings)],
     async *batches() {
+      if (comparesLater) await refuseRepeated(parts);
       for (const part of filled) yield* part.batches();
     },
   };

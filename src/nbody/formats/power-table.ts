@@ -1,5 +1,5 @@
 /** Tables of the matter power spectrum, as CAMB and CLASS write them and as people save them. */
-import type { ByteSource } from '../../io/byte-source.js';
+import { type ByteSource, oncePerSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
 import { parseNumber } from '../../io/parse-number.js';
 import { quoted } from '../../io/quoted.js';
@@ -27,6 +27,9 @@ export interface PowerTable {
 type Row = readonly [k: number, power: number];
 
 const COMMENT = /[#%!]|\/\//;
+/** In characters. The table is held whole, and its header is searched without a pause. */
+const [LONGEST_TABLE, LONGEST_HEADER] = [2 ** 24, 2 ** 16];
+/** What follows on a line of the header is not looked at. */
 const LONGEST_HEADER_LINE = 1000;
 
 /** Where semicolons or blanks part the numbers and none has a point, a comma is the decimal sign. */
@@ -34,7 +37,7 @@ function cellsOf(text: string): string[] {
   const separator = text.includes(';') ? ';' : /[\d"]\s+[^\s,]|^[^,]*$/.test(text) ? /\s+/ : ',';
   const hasDecimalCommas = separator !== ',' && !text.includes('.');
   return (hasDecimalCommas ? text.replaceAll(',', '.') : text)
-    .replace(/[\s,;]+$/, '')
+    .replace(/(?<![\s,;])[\s,;]+$/, '')
     .split(separator)
     .map((cell) => cell.replaceAll('"', '').trim());
 }
@@ -87,16 +90,20 @@ function columnsUnder(header: readonly string[], count: number, name: string): C
   return columns;
 }
 
-export async function readPowerTable(source: ByteSource): Promise<PowerTable> {
+async function readTable(source: ByteSource): Promise<PowerTable> {
   const { name } = source;
   const header: string[] = [];
   const rows: Row[] = [];
   let layout: { count: number; columns: Columns } | undefined;
 
   await forEachLine(source, (line) => {
+    if (line.characters > LONGEST_TABLE)
+      throw line.fault(`a table of P(k) may have ${LONGEST_TABLE} characters`);
     const [content = ''] = line.text.split(COMMENT, 1);
     const cells = cellsOf(content);
     if (!layout && !isRow(cells)) {
+      if (line.characters > LONGEST_HEADER)
+        throw line.fault(`there is no row of numbers in the first ${LONGEST_HEADER} characters`);
       header.push(line.text.slice(0, LONGEST_HEADER_LINE).replace(/^[#%!/\s]+/, ''));
     } else if (cells.join('') !== '') {
       layout ??= { count: cells.length, columns: columnsUnder(header, cells.length, name) };
@@ -127,3 +134,5 @@ export async function readPowerTable(source: ByteSource): Promise<PowerTable> {
     redshifts: ofColumn.length > 0 ? ofColumn : redshiftsIn(header),
   };
 }
+
+export const readPowerTable = oncePerSource(readTable);

@@ -75,7 +75,8 @@ it.each([
   ['coordinate real general', '0 0 0', 'line 2: a 0 × 0 matrix is empty'],
   ['coordinate real general', '9999999999 9999999999 1', 'line 2: the matrix is too large'],
   ['coordinate real symmetric', '2 3 0', 'line 2: a symmetric matrix must be square'],
-  ['coordinate real general', '2 2 1000000000|1 1 1', 'line 3: the file is truncated'],
+  ['coordinate real general', '2 2 1000000000|1 1 1', 'line 2: the file is truncated'],
+  ['coordinate real general', '2 2 2|1 1 1', 'line 3: the file is truncated'],
   ['coordinate real general', '2 2 1|1 1 1||2 2 1', 'line 5: there are more entries than the 1'],
   ['coordinate real general', '2 2 1|0 1 1', 'line 3: there is no row 0'],
   ['coordinate real general', '2 2 1|1 3 1', 'line 3: there is no column 3'],
@@ -105,7 +106,7 @@ it('refuses an empty file and a damaged archive', async () => {
 it('counts lines across the pieces in which a file is read', async () => {
   const start = '2 2 2\r\n1 1 1\r\n%';
   for (const shift of [0, 1, 2, 5]) {
-    const content = `${start.padEnd(4 * 2 ** 20 - shift)}\r\n2 2 x\r\n`;
+    const content = `${start.padEnd(2 ** 16 - shift)}\r\n2 2 x\r\n`;
     await expect(read(content)).rejects.toThrow('line 4: "x" is not a number');
   }
 });

@@ -2,6 +2,7 @@
 import json
 import os
 import sys
+import zlib
 
 import h5py
 import numpy as np
@@ -53,6 +54,7 @@ files = [
         HubbleParam=0.7, UnitLength_In_CGS=4e21, UnitMass_In_CGS=3e43, UnitVelocity_In_CGS=1e5,
         Gravitational_Constant_In_Code_Inits=43007.1)),
     snapshot('chunked', [0, 70000], storage=dict(compression='gzip', compression_opts=1, shuffle=True, fletcher32=True)),
+    snapshot('crumbs', [0, 1500], groups=dict(Parameters={f'p{n}': n for n in range(1000)})),
     snapshot('lzf', [0, 300], storage=dict(compression='lzf')),
     snapshot('oblong', [0, 3], header=dict(BoxSize=[1.0, 1.0, 2.0]),
              groups=dict(Units=SWIFT_UNITS, Parameters={'InitialConditions:periodic': '1'})),
@@ -86,6 +88,25 @@ without('external', 'Masses').create_dataset('Masses', (3,), 'u1', external=[(ta
 layout = h5py.VirtualLayout((3,), 'f4')
 layout[:2] = h5py.VirtualSource(target, 'PartType1/Masses', (2,))
 without('virtual', 'Masses').create_virtual_dataset('Masses', layout)
+without('device', 'Masses').create_dataset('Masses', (3,), 'u1', external=[('/dev/urandom', 0, 3)])
+
+# A chunk of 256 KiB that inflates to 256 MiB.
+bomb = without('bomb', 'Masses').create_dataset('Masses', (3,), 'f4', chunks=(2**16,), maxshape=(None,), compression='gzip')
+packer = zlib.compressobj()
+mebibyte = bytes(2**20)
+start = packer.compress(mebibyte) + packer.flush(zlib.Z_FULL_FLUSH)
+more = packer.compress(mebibyte) + packer.flush(zlib.Z_FULL_FLUSH)
+adler = (2**28 % 65521 << 16 | 1).to_bytes(4, 'big')
+bomb.id.write_direct_chunk((0,), start + 255 * more + packer.flush()[:-4] + adler)
+
+large = snapshot('large', [0, 3], header=dict(NumPart_Total=[0, 6], NumFilesPerSnapshot=2))
+del large['PartType1/Velocities']
+large.create_dataset('PartType1/Velocities', (3, 3), 'f4', chunks=(2**22, 3), maxshape=(None, 3), compression='gzip')
+
+crumbs = files[5]['PartType1']
+velocities = crumbs['Velocities'][:]
+del crumbs['Velocities']
+crumbs.create_dataset('Velocities', data=velocities, chunks=(1, 1))
 
 chunk = files[4]['PartType1/Velocities'].id.get_chunk_info(0).byte_offset
 print(json.dumps(dict(velocityChunk=chunk)))

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { InputError } from '../../../src/io/input-error.js';
 import { openSnapshot } from '../../../src/nbody/formats/open-snapshot.js';
-import { readParticles, sampleParticles, sourceOf } from '../../support/particle-files.js';
+import { particlesIn, readParticles, sampleParticles, sourceOf } from '../../support/particle-files.js';
 import { hasPythonModules, python } from '../../support/peers.js';
 
 describe.skipIf(!hasPythonModules('h5py'))('files that h5py wrote', () => {
@@ -91,6 +91,15 @@ describe.skipIf(!hasPythonModules('h5py'))('files that h5py wrote', () => {
     expect(next).toBe(70001);
   });
 
+  it('reads a file with a chunk for each number, and a thousand attributes', async () => {
+    expect((await read('crumbs')).particles).toEqual(sampleParticles([0, 1500]));
+  });
+
+  it('leaves large chunks packed until the particles are wanted', async () => {
+    const twice = await openSnapshot([0, 1].map(() => sourceOf(bytesOf('large'))));
+    await expect(particlesIn(twice)).rejects.toThrow('is given twice');
+  });
+
   it('joins parts, and takes missing velocities as zero', async () => {
     expect((await read('snap.0.hdf5', 'snap.1.hdf5')).particles).toEqual(sampleParticles([0, 4]));
     await expect(read('snap.1.hdf5')).rejects.toThrow('snap.0.hdf5 missing');
@@ -111,6 +120,8 @@ describe.skipIf(!hasPythonModules('h5py'))('files that h5py wrote', () => {
     ['linked', '/PartType1/Masses: it is a link to something that is not in this file'],
     ['virtual', '/PartType1/Masses: it is a virtual dataset'],
     ['external', 'unable to open external raw data file'],
+    ['device', 'unable to open external raw data file'],
+    ['bomb', 'filter returned failure during read'],
   ])('refuses the file %s', async (name, message) => {
     const error = await read(name).catch((error) => error);
     expect(error).toBeInstanceOf(InputError);

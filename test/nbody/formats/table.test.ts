@@ -102,7 +102,7 @@ it.each([
   ['the columns "m" and "mass" both mean m', 'x,y,m,mass\n1,2,3,4\n'],
   ['line 1: "a,b,c" has no columns x and y', 'a,b,c\n1,2,3\n'],
   ['line 1: 5 columns have no usual meaning', '1 2 3 4 5\n'],
-  ['is in no known format', `${'1 '.repeat(20000)}\n`],
+  ['line 1: it has more than 32768 characters', `${'1 '.repeat(20000)}\n`],
   ['has no particles', 'x,y,z\n'],
   ['is in no known format', 'kind: nbody.evolve\n'],
 ])('refuses a table: %s', async (message, content) => {

@@ -13,6 +13,8 @@ const MOST_PAGES = 32;
 /** A chunk is unpacked whole. */
 const LARGEST_CHUNK_BYTES = 2 ** 29;
 const MOST_SLAB_ROWS = 2 ** 22;
+/** The library takes kilobytes for each chunk that a query touches, however small the chunk. */
+const MOST_CHUNK_ROWS_AT_ONCE = 1024;
 /** Deflate, shuffle, Fletcher's checksum, SZIP, n-bit and scale-offset are the filters 1 to 6. */
 const LAST_BUILT_IN_FILTER = 6;
 const N_BIT_FILTER = 5;
@@ -36,6 +38,15 @@ function paged(source: ByteSource): ByteSource {
   return { name: source.name, size: source.size, read };
 }
 
+function chunkBytesOf({ chunks, size }: Metadata): number {
+  return chunks?.reduce((product, extent) => product * extent, size) ?? 0;
+}
+
+/** What is unpacked to get at one row: its chunks, or more where a chunk has only some of the columns. */
+export function slabBytesOf({ shape: [, columns = 1], metadata }: Dataset): number {
+  return chunkBytesOf(metadata) * Math.ceil(columns / (metadata.chunks?.[1] || 1));
+}
+
 function obstacleIn({ metadata, filters }: Extract<Hdf5Object, { kind: 'dataset' }>): string | undefined {
   // The library would give zeros for the files that it cannot find.
   if (metadata.virtual_sources) return 'it is a virtual dataset, so give the files that hold its data';
@@ -46,7 +57,7 @@ function obstacleIn({ metadata, filters }: Extract<Hdf5Object, { kind: 'dataset'
   if (metadata.type === CLASS.float && filters.some(({ id }) => id === N_BIT_FILTER)) {
     return 'its floats have a shortened layout (the n-bit filter), so save it again as float32';
   }
-  const chunkBytes = metadata.chunks?.reduce((product, extent) => product * extent, metadata.size) ?? 0;
+  const chunkBytes = chunkBytesOf(metadata);
   if (chunkBytes > LARGEST_CHUNK_BYTES)
     return `its chunks have ${chunkBytes} bytes, so save it with smaller ones`;
   return undefined;
@@ -82,19 +93,32 @@ export class Hdf5File {
   }
 
   /** For reading rows in order. It keeps the rest of a chunk, which the library would unpack again. */
-  rowReader({
-    path,
-    shape: [rows = 0],
-    metadata,
-  }: Dataset): (first: number, count: number) => Promise<RawValues> {
+  rowReader(dataset: Dataset): (first: number, count: number) => Promise<RawValues> {
+    const {
+      metadata,
+      path,
+      shape: [rows = 0],
+    } = dataset;
     const chunkRows = Math.min(metadata.chunks?.[0] ?? 1, MOST_SLAB_ROWS);
+    const rowsAtOnce = metadata.chunks ? MOST_CHUNK_ROWS_AT_ONCE * chunkRows : Infinity;
     const rowBytes = (metadata.total_size / rows) * metadata.size;
+
+    const bytesOf = async (first: number, end: number) => {
+      const pieces = [];
+      for (let from = first; from < end; from += rowsAtOnce) {
+        const query = { ask: 'rows', path, first: from, count: Math.min(rowsAtOnce, end - from) } as const;
+        const { bytes } = await askHdf5(this.source, query, query.count * rowBytes + slabBytesOf(dataset));
+        if (query.count === end - first) return bytes;
+        pieces.push(bytes);
+      }
+      return new Uint8Array(Buffer.concat(pieces));
+    };
+
     let slab = { first: 0, end: 0, bytes: new Uint8Array() };
     return async (first, count) => {
       if (first < slab.first || first + count > slab.end) {
         const end = Math.min(rows, Math.ceil((first + count) / chunkRows) * chunkRows);
-        const { bytes } = await askHdf5(this.source, { ask: 'rows', path, first, count: end - first });
-        slab = { first, end, bytes };
+        slab = { first, end, bytes: await bytesOf(first, end) };
       }
       const start = (first - slab.first) * rowBytes;
       return { metadata, bytes: slab.bytes.slice(start, start + count * rowBytes) };

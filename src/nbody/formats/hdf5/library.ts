@@ -5,16 +5,27 @@
 import { MessageChannel, Worker } from 'node:worker_threads';
 import type { ByteSource } from '../../../io/byte-source.js';
 import { InputError } from '../../../io/input-error.js';
+import { escaped } from '../../../io/quoted.js';
+import { Watchdog } from './watchdog.js';
 import { type Answers, type Query, type Reply, type Request, serveHdf5, type WorkerData } from './worker.js';
 
 const IDLE_MS = 5_000;
-/** Some corrupt files send the library into an endless loop. Waiting for the file's bytes does not count. */
-const LONGEST_SILENCE_MS = 20_000;
+const MIB = 2 ** 20;
+
+/** What a query may take, by the bytes of numbers that it has to unpack. Corrupt files claim gigabytes, or loop for ever. */
+function allowanceFor(dataBytes: number) {
+  return {
+    seconds: Math.ceil(2 + dataBytes / (10 * MIB)),
+    // Chunks of a few bytes have more index than content.
+    readBytes: 32 * MIB + 16 * dataBytes,
+    heapBytes: 128 * MIB + 6 * dataBytes,
+  };
+}
 
 /** The library prints a stack of lines such as "#003: H5Fsuper.c line 603 in H5F__super_read(): truncated file". */
 function causeIn(complaints: string[]): string {
   const causes = complaints.flatMap((line) => /^\s*#\d+: .*?\(\): (.*)$/.exec(line)?.[1] ?? []);
-  return causes.at(-1) ?? complaints[0] ?? 'no cause is given';
+  return escaped((causes.at(-1) ?? complaints[0] ?? 'no cause is given').slice(0, 300));
 }
 
 function workerScript(): string {
@@ -42,15 +53,33 @@ class LibraryThread {
     this.worker.unref();
   }
 
-  async ask(source: ByteSource, query: Query): Promise<unknown> {
+  async ask(source: ByteSource, query: Query, dataBytes: number): Promise<unknown> {
     clearTimeout(this.idleTimer);
-    const request: Request = { ...query, newFileSize: source === this.openFile ? undefined : source.size };
+    const { seconds, readBytes, heapBytes } = allowanceFor(dataBytes);
+    const newFileSize = source === this.openFile ? undefined : source.size;
     this.openFile = undefined;
-    this.worker.postMessage(request);
-    let lastOffset = 0;
+    this.worker.postMessage({ ...query, newFileSize, largestHeap: heapBytes } satisfies Request);
+
+    const giveUp = (cause: string): Reply => {
+      this.end();
+      return { failure: [cause] };
+    };
+    const watchdog = new Watchdog(seconds, () =>
+      this.settle?.(giveUp(`it had not finished after ${seconds} s`)),
+    );
+    // Loading the library is no fault of the file's, and nor is waiting for its bytes.
+    let isLoaded = newFileSize === undefined;
+    let [lastOffset, bytesRead] = [0, 0];
     try {
       for (;;) {
-        const reply = await this.nextReply();
+        let reply = await (isLoaded ? watchdog.during(this.nextReply()) : this.nextReply());
+        isLoaded = true;
+        if ('read' in reply) {
+          const [offset, length] = reply.read;
+          [lastOffset, bytesRead] = [offset, bytesRead + length];
+          if (bytesRead <= readBytes) await this.supply(source, offset, length);
+          else reply = giveUp(`it asks for over ${Math.floor(readBytes / MIB)} MiB of the file`);
+        }
         if ('answer' in reply) {
           this.openFile = source;
           return reply.answer;
@@ -59,10 +88,9 @@ class LibraryThread {
           const place = `${query.path} near byte ${lastOffset}`;
           throw new InputError(`${source.name}, ${place}: HDF5 cannot read it: ${causeIn(reply.failure)}`);
         }
-        lastOffset = reply.read[0];
-        await this.supply(source, ...reply.read);
       }
     } finally {
+      watchdog.stop();
       this.idleTimer = setTimeout(() => this.end(), IDLE_MS).unref();
     }
   }
@@ -80,15 +108,9 @@ class LibraryThread {
     Atomics.notify(this.arrived, 0);
   }
 
-  /** The timer also keeps the process alive meanwhile. */
   private nextReply(): Promise<Reply> {
     return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => {
-        this.end();
-        resolve({ failure: [`it had not finished after ${LONGEST_SILENCE_MS / 1000} s`] });
-      }, LONGEST_SILENCE_MS);
       this.settle = (outcome) => {
-        clearTimeout(timer);
         if (outcome instanceof Error) {
           this.end();
           reject(outcome);
@@ -106,10 +128,15 @@ class LibraryThread {
 let thread: LibraryThread | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
-export function askHdf5<Q extends Query>(source: ByteSource, query: Q): Promise<Answers[Q['ask']]> {
+/** `dataBytes` is what the query has to unpack. */
+export function askHdf5<Q extends Query>(
+  source: ByteSource,
+  query: Q,
+  dataBytes = 0,
+): Promise<Answers[Q['ask']]> {
   const answer = queue.then(() => {
     if (!thread || thread.hasEnded) thread = new LibraryThread();
-    return thread.ask(source, query);
+    return thread.ask(source, query, dataBytes);
   });
   queue = answer.then(
     () => undefined,

@@ -29,13 +29,19 @@ export interface Answers {
 }
 
 /** With `newFileSize`, the query is about another file than the last one was. */
-export type Request = Query & { newFileSize: number | undefined };
-export type Reply = { read: [offset: number, length: number] } | { answer: unknown } | { failure: string[] };
+export type Request = Query & { newFileSize: number | undefined; largestHeap: number };
+export type Reply =
+  { loaded: true } | { read: [offset: number, length: number] } | { answer: unknown } | { failure: string[] };
 
 export interface WorkerData {
   /** Bytes of the file arrive here, and then `arrived` is set. */
   bytesPort: Threads.MessagePort;
   arrived: Int32Array;
+}
+
+interface Heap {
+  buffer: ArrayBuffer;
+  grow: (this: Heap, pages: number) => number;
 }
 
 type LoadLibrary = (options: { noInitialRun: true; printErr: (line: string) => void }) => Promise<H5Module>;
@@ -45,9 +51,21 @@ export function serveHdf5(threads: typeof Threads, loadLibrary: LoadLibrary): vo
   const { bytesPort, arrived } = threads.workerData as WorkerData;
   const reply = (message: Reply) => threads.parentPort?.postMessage(message);
   const LARGEST_ATTRIBUTE = 2 ** 16;
+  /** ENOENT, as Emscripten numbers it. */
+  const NO_SUCH_FILE = 44;
   const complaints: string[] = [];
   let library: H5Module;
   let file: bigint;
+  let largestHeap = 0;
+
+  // HDF5 allocates what a file claims, and inflates a chunk to any size. Past the limit its malloc now fails.
+  const { WebAssembly } = globalThis as unknown as { WebAssembly: { Memory: { prototype: Heap } } };
+  const { grow } = WebAssembly.Memory.prototype;
+  WebAssembly.Memory.prototype.grow = function (pages) {
+    if (this.buffer.byteLength + pages * 2 ** 16 > largestHeap)
+      throw new RangeError('the heap is at its limit');
+    return grow.call(this, pages);
+  };
 
   /** The library cannot await, so the thread sleeps while its parent fetches the bytes. */
   function read(_stream: unknown, heap: Int8Array, at: number, length: number, offset: number): number {
@@ -62,11 +80,19 @@ export function serveHdf5(threads: typeof Threads, loadLibrary: LoadLibrary): vo
   /** Each file has a new instance of the library, so that a corrupt one cannot affect the next. */
   async function open(size: number): Promise<void> {
     library = await loadLibrary({ noInitialRun: true, printErr: (line) => complaints.push(line) });
+    reply({ loaded: true });
     library.FS.writeFile('/file', '');
     const node = library.FS.lookupPath('/file', {}).node as unknown as { stream_ops: object };
     Object.assign(node, { usedBytes: size, stream_ops: { ...node.stream_ops, read } });
     file = library.open('/file', library.H5F_ACC_RDONLY, false, -1, -1);
     if (file < 0) throw new Error('it cannot be opened');
+    // Even here there are devices, such as /dev/urandom, which a dataset could name as its storage.
+    library.FS.open = () => {
+      throw Object.assign(new Error('no other file may be opened'), {
+        name: 'ErrnoError',
+        errno: NO_SUCH_FILE,
+      });
+    };
   }
 
   function filled(metadata: Metadata, items: number, fill: (pointer: bigint) => number): RawValues {
@@ -113,6 +139,7 @@ export function serveHdf5(threads: typeof Threads, loadLibrary: LoadLibrary): vo
 
   async function answer(request: Request): Promise<unknown> {
     complaints.length = 0;
+    ({ largestHeap } = request);
     if (request.newFileSize !== undefined) await open(request.newFileSize);
     if (request.ask === 'rows') return rowsOf(request.path, request.first, request.count);
     return request.ask === 'object' ? objectAt(request.path) : attributesOf(request.path);

@@ -35,7 +35,10 @@ const BRACKETED = /\[[^[\]]*\]|\([^()]*\)|\{[^{}]*\}/g;
 const UNIT =
   /(?:\/.*|\sin\s.*|[_\s](?:[ckm]?m|c?[km]?pc|au|ly|k?g|[km]?m_?s|au_\w+|m_?sun|m_?sol|1e10\w*)(?:_?h|\/.*)?)$/;
 
+const LONGEST_NAME = 100;
+
 export function columnNamed(name: string): Column | undefined {
+  if (name.length > LONGEST_NAME) return undefined;
   const bare = name.toLowerCase().replace(/^\d+[:.]|^particle[_\s]?/, '');
   const keys = [bare, bare.replace(UNIT, '')].map((key) => key.replace(/[^a-z0-9]/g, ''));
   return NAMES.find(([, pattern]) => keys.some((key) => pattern.test(key)))?.[0];

@@ -15,12 +15,14 @@ import {
 } from './fields.js';
 import { typeIn } from './row.js';
 
-/** A file with more lines than these before any row is no table. */
-const [MOST_TITLES, MOST_COMMENTS] = [30, 10_000];
+/** A file with more lines or characters than these before any row is no table. */
+const [MOST_TITLES, MOST_LINES, LONGEST_PREAMBLE] = [30, 10_000, 2 ** 20];
 
 export interface TableStart {
   /** The lines before the first row. */
   preamble: TextLine[];
+  /** Those of them that could be its header. */
+  headers: TextLine[];
   firstRow: TextLine | undefined;
 }
 
@@ -47,20 +49,22 @@ function isRow(text: string, followsHeader: boolean): boolean {
 /** Undefined for a file that is no table. */
 export async function tableStartOf(source: ByteSource): Promise<TableStart | undefined> {
   const preamble: TextLine[] = [];
-  let titles = 0;
-  let hasHeader = false;
+  const headers: TextLine[] = [];
+  let [titles, characters] = [0, 0];
   for await (const lines of linesOf(source)) {
     for (const line of lines) {
-      if (line.text.includes('\0') || preamble.length > MOST_COMMENTS) return undefined;
+      if (line.text.includes('\0') || preamble.length > MOST_LINES || characters > LONGEST_PREAMBLE)
+        return undefined;
       if (commentIn(line.text) === undefined) {
-        if (isRow(line.text, hasHeader)) return { preamble, firstRow: line };
+        if (isRow(line.text, headers.length > 0)) return { preamble, headers, firstRow: line };
         if (++titles > MOST_TITLES) return undefined;
       }
       preamble.push(line);
-      hasHeader ||= isHeader(namesIn(line).names);
+      characters += line.text.length;
+      if (isHeader(namesIn(line).names)) headers.push(line);
     }
   }
-  return hasHeader ? { preamble, firstRow: undefined } : undefined;
+  return headers.length > 0 ? { preamble, headers, firstRow: undefined } : undefined;
 }
 
 function namedLayout(source: ByteSource, header: TextLine, row: TextLine): Layout {
@@ -83,7 +87,10 @@ function namedLayout(source: ByteSource, header: TextLine, row: TextLine): Layou
   });
   const repeated = reading.find((column, at) => column && reading.indexOf(column) < at);
   if (repeated) {
-    const twins = names.filter((_, at) => reading[at] === repeated).map(quoted);
+    const twins = names
+      .filter((_, at) => reading[at] === repeated)
+      .slice(0, 2)
+      .map(quoted);
     throw lineFault(source, header, `the columns ${twins.join(' and ')} both mean ${repeated}`);
   }
   const ignored = names.filter((name, at) => !reading[at] && !/^(Unnamed: \d+)?$/.test(name));
@@ -91,13 +98,12 @@ function namedLayout(source: ByteSource, header: TextLine, row: TextLine): Layou
   return { separator, firstRow: row.position, headerText: header.text, readings: [reading], warnings };
 }
 
-export function layoutOf(source: ByteSource, { preamble, firstRow: row }: TableStart): Layout {
+export function layoutOf(source: ByteSource, { preamble, headers, firstRow: row }: TableStart): Layout {
   if (!row) throw new InputError(`${source.name} has no particles`);
   const separator = separatorOf(row.text);
   const columns = fieldsOf(row.text, separator).length;
   const isComment = ({ text }: TextLine) => commentIn(text) !== undefined;
   const fits = (line: TextLine) => namesIn(line).names.length === columns;
-  const headers = preamble.filter((line) => isHeader(namesIn(line).names));
   const header = headers.findLast(fits) ?? headers.findLast((line) => !isComment(line));
   if (header) return namedLayout(source, header, row);
 
