@@ -7827,6 +7827,12 @@ paths:
                                     type: number
                                     description: In single precision.
                                 description: The most that the device does, as measured briefly when it was opened.
+                              jobsAtOnce:
+                                type: integer
+                                description: How many small jobs may share the slot; 0 while it is out of service.
+                              trouble:
+                                type: string
+                                description: Why it is out of service, or offers only a part of its memory.
                           description: One for each slot, with the memory it may use.
                         jobs:
                           type: array

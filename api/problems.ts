@@ -4,9 +4,12 @@ import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import { formatBytes } from '../src/compute/description.js';
 import { InputError, type Problem } from '../src/io/input-error.js';
 import { printable } from '../src/io/quoted.js';
+import { StorageError } from '../src/platform/blobs/blob-store.js';
+import { DamagedBlobError } from '../src/platform/blobs/blob-source.js';
 import { Refusal, type RefusalReason } from '../src/platform/errors.js';
 import type { ProblemDocument } from '../src/platform/resources.js';
 import { withoutSecrets } from '../src/platform/secrets.js';
+import { isFull, mayPass } from '../src/platform/store/patience.js';
 import { isReachable } from '../src/platform/store/store.js';
 import { BODY_LIMIT } from './limits.js';
 
@@ -63,7 +66,10 @@ export async function answerError(error: FastifyError, request: FastifyRequest, 
 
   const { platform } = request.server;
   platform.trouble(`${request.method} ${request.routeOptions.url ?? ''} failed: ${error.message}`);
-  if (!(await isReachable(platform))) return sendProblem(reply, 503, DATABASE_DOWN);
+  if (error instanceof DamagedBlobError) return sendProblem(reply, 500, error.message);
+  if (error instanceof StorageError) return sendProblem(reply, isFull(error) ? 507 : 503, error.message);
+  if (isFull(error)) return sendProblem(reply, 507, "the service's disk is full");
+  if (mayPass(error) || !(await isReachable(platform))) return sendProblem(reply, 503, DATABASE_DOWN);
   return sendProblem(reply, 500, "the request failed; the service's log has the cause");
 }
 

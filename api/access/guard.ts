@@ -19,7 +19,6 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** Under /v1, once the token has been accepted. */
     caller: Caller;
-    tokenId: number;
   }
   interface FastifyContextConfig {
     isEventStream?: boolean;
@@ -49,7 +48,6 @@ export function guardRoutes(app: FastifyInstance): void {
   const openRequests = new OpenRequests(app.limits);
   app.decorate('openRequests', openRequests);
   app.decorateRequest('caller');
-  app.decorateRequest('tokenId', 0);
 
   app.addHook('onRoute', (route) => {
     const needs = describeRule(ruleFor(String(route.method), route.url));
@@ -59,7 +57,6 @@ export function guardRoutes(app: FastifyInstance): void {
   app.addHook('onRequest', async (request, reply) => {
     const credentials = await authenticate(request);
     request.caller = credentials.caller;
-    request.tokenId = credentials.caller.id;
     await rate.count(request);
     await authorise(request);
     openRequests.admit(credentials, reply);

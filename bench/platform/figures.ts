@@ -4,7 +4,7 @@ export function milliseconds(ms: number): string {
   return `${ms.toFixed(1)} ms`;
 }
 
-function quantile(samples: readonly number[], share: number): number {
+export function quantile(samples: readonly number[], share: number): number {
   return samples.toSorted((a, b) => a - b)[Math.floor(share * (samples.length - 1))] ?? NaN;
 }
 

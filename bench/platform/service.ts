@@ -10,6 +10,7 @@ import { packagePath } from '../../src/platform/package-root.js';
 import { openPlatform, type Platform } from '../../src/platform/platform.js';
 import { freePort } from '../../src/platform/postgres/free-port.js';
 import { supervisePostgres } from '../../src/platform/postgres/supervisor.js';
+import type { Figure } from './figures.js';
 
 /** Rare enough not to disturb what is timed. Times are read from the jobs, not from the polling. */
 const POLL_MS = 250;
@@ -28,7 +29,7 @@ export interface Service {
 }
 
 /** Resolves once the command has printed that it is ready. */
-async function startCommand(args: string[], settings: NodeJS.ProcessEnv): Promise<ChildProcess> {
+export async function startCommand(args: string[], settings: NodeJS.ProcessEnv): Promise<ChildProcess> {
   const child = spawn(process.execPath, [packagePath('dist', 'cli', 'main.js'), ...args], {
     env: { ...process.env, REDIS_URL: '', ERGODIC_LOG_FORMAT: 'json', ERGODIC_THREADS: '1', ...settings },
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -43,19 +44,22 @@ async function startCommand(args: string[], settings: NodeJS.ProcessEnv): Promis
   return child;
 }
 
-async function stopCommand(child: ChildProcess): Promise<void> {
+export async function stopCommand(child: ChildProcess): Promise<void> {
   if (child.exitCode === null && child.kill('SIGTERM')) await once(child, 'close');
 }
 
 /** `environment` has further settings for the API and the runner. */
-export async function startService(environment: NodeJS.ProcessEnv = {}): Promise<Service> {
+export async function startService(
+  environment: NodeJS.ProcessEnv = {},
+  { withRunner = true } = {},
+): Promise<Service> {
   const folder = await mkdtemp(join(tmpdir(), 'ergodic-bench-'));
   const cleanUps = [() => rm(folder, { recursive: true, force: true })];
   async function stop(): Promise<void> {
     for (const cleanUp of cleanUps.toReversed()) await cleanUp();
   }
   try {
-    return { ...(await startParts(folder, environment, cleanUps)), stop };
+    return { ...(await startParts(folder, environment, withRunner, cleanUps)), stop };
   } catch (error) {
     await stop();
     throw error;
@@ -65,6 +69,7 @@ export async function startService(environment: NodeJS.ProcessEnv = {}): Promise
 async function startParts(
   folder: string,
   environment: NodeJS.ProcessEnv,
+  withRunner: boolean,
   cleanUps: (() => Promise<void>)[],
 ): Promise<Omit<Service, 'stop'>> {
   const postgres = await supervisePostgres({ folder });
@@ -77,8 +82,10 @@ async function startParts(
   const url = `http://127.0.0.1:${port}`;
   const api = await startCommand(['serve', '--port', `${port}`], settings);
   cleanUps.push(() => stopCommand(api));
-  const runner = await startCommand(['runner', '--device', 'cpu'], settings);
-  cleanUps.push(() => stopCommand(runner));
+  if (withRunner) {
+    const runner = await startCommand(['runner', '--device', 'cpu'], settings);
+    cleanUps.push(() => stopCommand(runner));
+  }
 
   async function request(path: string, body?: object): Promise<Response> {
     const response = await fetch(url + path, {
@@ -100,4 +107,17 @@ async function startParts(
   }
 
   return { platform, url, token, apiPid: api.pid ?? 0, request, json, idle };
+}
+
+/** The figures of a service that is started for them. */
+export async function* withService(
+  figures: (service: Service) => AsyncIterable<Figure>,
+  ...settings: Parameters<typeof startService>
+): AsyncGenerator<Figure> {
+  const service = await startService(...settings);
+  try {
+    yield* figures(service);
+  } finally {
+    await service.stop();
+  }
 }

@@ -1,6 +1,4 @@
 /** How the service answers once its store is full. */
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { formatBytes } from '../../src/compute/description.js';
 import { reconcile } from '../../src/platform/reconciler.js';
 import { connectedClasses } from '../../src/platform/runners.js';
@@ -8,6 +6,7 @@ import { every } from '../../src/platform/timing.js';
 import { type Figure, median, milliseconds, timesOf } from './figures.js';
 import type { Seeded } from './seed.js';
 import type { Service } from './service.js';
+import { residentBytes } from './usage.js';
 
 const REPEATS = 11;
 const MEMORY_SAMPLE_MS = 200;
@@ -15,7 +14,7 @@ const MEMORY_SAMPLE_MS = 200;
 function pathsOf({ campaignId, ensembleId }: Seeded): string[] {
   const filters = [
     ...['state=completed', 'state=failed', 'state=queued', 'kind=lattice.hmc', 'kind=cfd.flow'],
-    ...['tag=common', 'tag=rare', 'tag=rare&state=completed', 'name=job+777'],
+    ...['tag=common', 'tag=rare', 'tag=rare&state=completed', 'name=job+777', 'owner=ERGODIC_TOKEN'],
     ...[`campaign=${campaignId}`, `ensemble=${ensembleId}`],
   ];
   return [
@@ -32,11 +31,6 @@ function pathsOf({ campaignId, ensembleId }: Seeded): string[] {
 async function timed(name: string, work: () => Promise<unknown>): Promise<Figure> {
   const [first = NaN, ...later] = await timesOf(REPEATS, work);
   return [name, `${milliseconds(median(later))} (median; the first time ${milliseconds(first)})`];
-}
-
-async function residentBytes(pid: number): Promise<number> {
-  const { stdout } = await promisify(execFile)('ps', ['-o', 'rss=', '-p', `${pid}`]);
-  return 1024 * Number(stdout);
 }
 
 /** Memory that is constant has the same peak in both halves of the export. */

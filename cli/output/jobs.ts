@@ -95,5 +95,6 @@ export function runnerTable(runners: RunnerResource[]): string[] {
       devices
         .map(({ name, backend, memoryBytes }) => `${name} (${backend}, ${formatBytes(memoryBytes)})`)
         .join(', '),
+    trouble: ({ devices }) => [...new Set(devices.flatMap(({ trouble }) => trouble ?? []))].join('; '),
   });
 }

@@ -228,12 +228,22 @@ export const kindSchema = Type.Object({
 });
 export type KindResource = Static<typeof kindSchema>;
 
+const slotSchema = Type.Object({
+  ...measuredDeviceSchema.properties,
+  jobsAtOnce: Type.Optional(
+    Type.Integer({ description: 'How many small jobs may share the slot; 0 while it is out of service.' }),
+  ),
+  trouble: Type.Optional(
+    Type.String({ description: 'Why it is out of service, or offers only a part of its memory.' }),
+  ),
+});
+
 export const runnerSchema = Type.Object({
   id: Type.String({ format: 'uuid' }),
   host: Type.String(),
   pid: Type.Integer(),
   version: Type.String(),
-  devices: Type.Array(measuredDeviceSchema, {
+  devices: Type.Array(slotSchema, {
     description: 'One for each slot, with the memory it may use.',
   }),
   jobs: Type.Array(Type.String(), { description: 'The ids of the jobs that it is running.' }),

@@ -78,7 +78,7 @@ function changeToken(
   changeOf: (row: Token) => Partial<Token>,
 ): Promise<TokenResource> {
   return db.$transaction(async (tx) => {
-    await tx.$executeRaw`SELECT FROM installation FOR NO KEY UPDATE`;
+    await tx.$executeRaw`SELECT FROM tokens WHERE role = 'administer' ORDER BY id FOR NO KEY UPDATE`;
     const before = await findToken(tx, nameOrId);
     const after = await tx.token.update({ where: { id: before.id }, data: changeOf(before) });
     const administrators = await tx.token.count({ where: { role: 'administer', revokedAt: null } });

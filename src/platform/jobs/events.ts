@@ -3,7 +3,10 @@
  * the end, or whose connection broke, hears the same as one who was there all along.
  */
 import { InputError } from '../../io/input-error.js';
+import { batched } from '../batched.js';
 import { hasEnded, type JobEvent } from '../resources.js';
+import { execute } from '../store/execute.js';
+import { Prisma } from '../store/generated/client.js';
 import { readSteps } from '../store/measurements.js';
 import type { Store } from '../store/store.js';
 import { pause } from '../timing.js';
@@ -48,7 +51,8 @@ export async function* jobEvents(
   }
 
   while (!signal.aborted) {
-    if (told.size > 0) await pause(POLL_MS, signal);
+    // All listeners wake at the same moments, so that they share a query.
+    if (told.size > 0) await pause(POLL_MS - (Date.now() % POLL_MS), signal);
     if (!isNews('pulse', await pulseOf(store, jobId))) continue;
     // The job is read before its records, so that once it has ended, none can be missed.
     const job = await showJob(store, jobId);
@@ -64,18 +68,23 @@ export async function* jobEvents(
   }
 }
 
-/** One cheap query, whose answer changes whenever there may be something to tell. */
-function pulseOf({ db }: Store, jobId: string): Promise<unknown> {
-  return db.$queryRaw`
-    SELECT state::text, step, total_steps,
-      EXISTS (
-        SELECT FROM series JOIN measurements ON series_id = series.id
-        WHERE job_id = jobs.id AND measurements.step = 0
-      ) AS begun,
-      (SELECT max(id)::text FROM logs WHERE job_id = jobs.id) AS log,
-      (SELECT count(*)::int FROM runners) AS runners
-    FROM jobs WHERE id = ${jobId}::uuid`;
-}
+/** One cheap query for all listeners. A job's answer changes whenever there may be something to tell. */
+const pulseOf = batched(ROWS_AT_ONCE, async (store: Store, jobIds: string[]) => {
+  const rows = await execute<{ id: string }>(
+    store,
+    Prisma.sql`
+      SELECT id, state::text, step, total_steps,
+        EXISTS (
+          SELECT FROM series JOIN measurements ON series_id = series.id
+          WHERE job_id = jobs.id AND measurements.step = 0
+        ) AS begun,
+        (SELECT max(id)::text FROM logs WHERE job_id = jobs.id) AS log,
+        (SELECT count(*)::int FROM runners) AS runners
+      FROM jobs WHERE id = ANY(${jobIds}::uuid[])`,
+  );
+  const pulses = new Map(rows.map((row) => [row.id, row]));
+  return jobIds.map((id) => pulses.get(id) ?? 'deleted');
+});
 
 /** Moves `position` past each event before giving it. */
 async function* newRecords(store: Store, jobId: string, position: Position): AsyncGenerator<JobEvent> {

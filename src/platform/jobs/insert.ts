@@ -6,8 +6,10 @@ import { namesOutput } from '../../kinds/job-output.js';
 import { filesOf } from '../../kinds/job.js';
 import { kindNamed } from '../../kinds/registry.js';
 import { VERSION } from '../../version.js';
-import { joinEnsembles } from '../ensembles/membership.js';
-import type { Transaction } from '../store/store.js';
+import { membershipOf } from '../ensembles/membership.js';
+import { execute } from '../store/execute.js';
+import { Prisma } from '../store/generated/client.js';
+import type { Store, Transaction } from '../store/store.js';
 import type { PreparedJob } from './prepare.js';
 import { JOB_COLUMNS, type JobRow } from './rows.js';
 
@@ -22,42 +24,77 @@ export interface JobEntry {
   requestSha256?: string | undefined;
 }
 
-/** Gives the rows in the order of the entries, to be dispatched after the commit. */
-export async function insertJobs(tx: Transaction, entries: readonly JobEntry[]): Promise<JobRow[]> {
-  const jobs = entries.map(({ prepared }) => prepared.job);
-  const memberships = await joinEnsembles(tx, jobs);
-  const records = entries.map(({ prepared, held = false, ...origin }, index) => ({
-    id: randomUUID(),
-    ...prepared.job,
-    ...origin,
-    ...memberships[index],
-    ...demandsOf(prepared),
+export type NamedEntry = JobEntry & { id: string };
+
+export function withId(entry: JobEntry): NamedEntry {
+  return { ...entry, id: randomUUID() };
+}
+
+/** Stores the jobs and their new ensembles. It passes over a job whose idempotency key is taken. */
+function insertion(entries: readonly NamedEntry[]): Prisma.Sql {
+  const ensembles = new Map<string | null, object>();
+  const records = entries.map(({ prepared, held = false, ...origin }) => {
+    const { job, awaiting } = prepared;
+    const { ensembleId, chainId, ensembleKey: key } = membershipOf(job);
+    if (key) ensembles.set(ensembleId, { id: ensembleId, kind: job.kind, key });
     // A chain's start is part of its identity.
-    ...(prepared.awaiting && { chainId: null }),
-    held,
-    awaiting: prepared.awaiting,
-  }));
-  const rows = await tx.$queryRaw<JobRow[]>`
-    INSERT INTO jobs (
-      id, kind, name, tags, seed, priority, checkpoint_every, spec, ensemble_id, chain_id, campaign_id, point, replica,
-      held, awaiting, token_id, idempotency_key, request_sha256, memory_bytes, largest_buffer_bytes, total_steps,
-      version)
-    SELECT *, ${VERSION} FROM json_to_recordset(${exactJson(records)}::json) AS entry (
-      id uuid, kind text, name text, tags text[], seed bigint, priority int, "checkpointEvery" int, spec json,
-      "ensembleId" text, "chainId" text, "campaignId" uuid, point int, replica int, held boolean, awaiting boolean,
-      "tokenId" int, "idempotencyKey" text, "requestSha256" text, "memoryBytes" bigint, "largestBufferBytes" bigint,
-      "totalSteps" int)
-    RETURNING ${JOB_COLUMNS}`;
-  const stored = entries.map(({ prepared }, index) => ({ jobId: records[index]?.id ?? '', prepared }));
+    return {
+      ...job,
+      ...origin,
+      ...demandsOf(prepared),
+      ensembleId,
+      chainId: awaiting ? null : chainId,
+      held,
+      awaiting,
+    };
+  });
+  return Prisma.sql`
+    WITH inserted AS (
+      INSERT INTO jobs (
+        id, kind, name, tags, seed, priority, checkpoint_every, spec, ensemble_id, chain_id, campaign_id, point, replica,
+        held, awaiting, token_id, idempotency_key, request_sha256, memory_bytes, largest_buffer_bytes, total_steps,
+        version)
+      SELECT *, ${VERSION} FROM json_to_recordset(${exactJson(records)}::json) AS entry (
+        id uuid, kind text, name text, tags text[], seed bigint, priority int, "checkpointEvery" int, spec json,
+        "ensembleId" text, "chainId" text, "campaignId" uuid, point int, replica int, held boolean, awaiting boolean,
+        "tokenId" int, "idempotencyKey" text, "requestSha256" text, "memoryBytes" bigint, "largestBufferBytes" bigint,
+        "totalSteps" int)
+      ON CONFLICT (token_id, idempotency_key) DO NOTHING
+      RETURNING ${JOB_COLUMNS}
+    ), founded AS (
+      INSERT INTO ensembles (id, kind, key)
+      SELECT * FROM json_to_recordset(${JSON.stringify([...ensembles.values()])}::json) AS new (id text, kind text, key jsonb)
+      WHERE id = ANY(ARRAY(SELECT "ensembleId" FROM inserted))
+      ON CONFLICT (id) DO NOTHING
+    )
+    SELECT * FROM inserted ORDER BY sequence`;
+}
+
+async function insertWithLinks(tx: Transaction, entries: readonly NamedEntry[]): Promise<JobRow[]> {
+  const rows = await tx.$queryRaw<JobRow[]>(insertion(entries));
+  const ids = new Set(rows.map(({ id }) => id));
+  const stored = entries.filter(({ id }) => ids.has(id));
   await recordInputs(
     tx,
-    stored.flatMap(({ jobId, prepared }) => inputsOf(jobId, prepared)),
+    stored.flatMap(({ id, prepared }) => inputsOf(id, prepared)),
   );
-  const waits = stored.flatMap(({ jobId, prepared }) =>
-    prepared.after.map((afterId) => ({ jobId, afterId })),
+  const waits = stored.flatMap(({ id, prepared }) =>
+    prepared.after.map((afterId) => ({ jobId: id, afterId })),
   );
   if (waits.length > 0) await tx.jobDependency.createMany({ data: waits });
   return rows;
+}
+
+/** Gives the rows in the order of the entries, to be dispatched after the commit. */
+export function insertJobs(tx: Transaction, entries: readonly JobEntry[]): Promise<JobRow[]> {
+  return insertWithLinks(tx, entries.map(withId));
+}
+
+/** As `insertJobs`, in a transaction of its own. Jobs that name no file and no other job need only one round trip. */
+export function commitJobs(store: Store, entries: readonly NamedEntry[]): Promise<JobRow[]> {
+  const hasLinks = entries.some(({ prepared: { job, after } }) => after.length > 0 || filesOf(job).size > 0);
+  if (!hasLinks) return execute<JobRow>(store, insertion(entries));
+  return store.db.$transaction((tx) => insertWithLinks(tx, entries));
 }
 
 export function demandsOf({ job, need }: Pick<PreparedJob, 'job' | 'need'>) {

@@ -1,6 +1,7 @@
 /** All that can be known of a job before it is stored. Nothing here writes. */
 import type { MemoryNeed } from '../../compute/description.js';
 import { blaming, InputError } from '../../io/input-error.js';
+import { exactJson } from '../../io/json.js';
 import { namesOutput, parseOutputReference } from '../../kinds/job-output.js';
 import { filesOf, type Job, memoryOf, openInputs, parseJob } from '../../kinds/job.js';
 import { kindNamed } from '../../kinds/registry.js';
@@ -12,6 +13,7 @@ import { dependenciesOf, findOutput, takeOutputs } from './dependencies.js';
 
 /** The jobs of a sweep all ask after the same other job. */
 const REMEMBER_MS = 20;
+const REMEMBER_NEED_MS = 500;
 const UNKNOWN_NEED = { totalBytes: 0, largestBufferBytes: 0 };
 
 export interface PreparedJob {
@@ -69,8 +71,14 @@ export async function prepareToRun(
   return { job, need: await needFromHeaders(store, job), sources };
 }
 
-async function needFromHeaders(store: Store, job: Job): Promise<MemoryNeed> {
+/** The estimate can take milliseconds, and replicas differ only in what does not enter it. */
+const recentNeed = briefly(REMEMBER_NEED_MS, async (store, json) => {
+  const job = JSON.parse(json) as Job;
   return memoryOf(job, await openInputs(job, (id) => openHeaders(store, id)));
+});
+
+function needFromHeaders(store: Store, { kind, spec }: Job): Promise<MemoryNeed> {
+  return recentNeed(store, exactJson({ kind, spec }));
 }
 
 /** Checks the inputs that exist already, and gives the job's memory if all do. */

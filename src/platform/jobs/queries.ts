@@ -1,16 +1,19 @@
 /** Jobs as users see them. */
 import type { DeviceLimits } from '../../compute/description.js';
 import type { JsonObject } from '../../kinds/kind.js';
+import { batched } from '../batched.js';
 import { pageOf, type PageRequest } from '../paging.js';
 import { needOf, type ResourceClass, whyWaiting } from '../queue/resource-class.js';
 import type { AttemptResource, Failure, JobResource, JobState, Page } from '../resources.js';
 import { connectedClasses } from '../runners.js';
+import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { checkedId, documentOf, jobColumnsWithout, type JobRow, noSuchJob } from './rows.js';
 
 /** A list leaves out a result or a spec that is longer than this. */
 const LISTED_BYTES = 8192;
+const SHOWN_AT_ONCE = 100;
 
 type FullRow = Omit<JobRow, 'timings'> & {
   owner: string;
@@ -41,8 +44,8 @@ function exceeds(column: 'spec' | 'result', bytes: number | undefined): Prisma.S
 }
 
 /** One statement, so that a job and its attempts are of the same moment. */
-function readJobs({ db }: Store, selection: Prisma.Sql, mostBytes?: number): Promise<FullRow[]> {
-  return db.$queryRaw<FullRow[]>`
+function readingJobs(selection: Prisma.Sql, mostBytes?: number): Prisma.Sql {
+  return Prisma.sql`
     SELECT ${COLUMNS}, "omitsResult", "omitsSpec",
       (SELECT name FROM tokens WHERE id = token_id) AS owner,
       CASE WHEN NOT "omitsResult" THEN result END AS result,
@@ -66,10 +69,17 @@ async function classesFor(store: Store, rows: readonly FullRow[]): Promise<Resou
   return rows.some(({ state }) => state === 'queued') ? connectedClasses(store) : [];
 }
 
+const jobWithId = batched(SHOWN_AT_ONCE, async (store: Store, ids: string[]) => {
+  const rows = await execute<FullRow>(store, readingJobs(Prisma.sql`WHERE id = ANY(${ids}::uuid[])`));
+  const classes = await classesFor(store, rows);
+  const jobs = new Map(rows.map((row) => [row.id, describeJob(row, classes)]));
+  return ids.map((id) => jobs.get(id));
+});
+
 export async function showJob(store: Store, id: string): Promise<JobResource> {
-  const [row] = await readJobs(store, Prisma.sql`WHERE id = ${checkedId(id)}::uuid`);
-  if (!row) throw noSuchJob(id);
-  return describeJob(row, await classesFor(store, [row]));
+  const job = await jobWithId(store, checkedId(id).toLowerCase());
+  if (!job) throw noSuchJob(id);
+  return job;
 }
 
 function conditionsOf(filter: JobFilter, past?: bigint): Prisma.Sql {
@@ -91,16 +101,11 @@ function conditionsOf(filter: JobFilter, past?: bigint): Prisma.Sql {
 export async function listJobs(store: Store, query: JobFilter & PageRequest): Promise<Page<JobResource>> {
   function read(past: bigint | undefined, take: number): Promise<FullRow[]> {
     const selection = Prisma.sql`WHERE ${conditionsOf(query, past)} ORDER BY sequence DESC LIMIT ${take}`;
-    return readJobs(store, selection, LISTED_BYTES);
+    return store.db.$queryRaw<FullRow[]>(readingJobs(selection, LISTED_BYTES));
   }
   const { items, next } = await pageOf(query, (row) => row.sequence, read);
   const classes = await classesFor(store, items);
   return { items: items.map((row) => describeJob(row, classes)), next };
-}
-
-export async function countJobs({ db }: Store): Promise<Map<JobState, number>> {
-  const groups = await db.job.groupBy({ by: ['state'], _count: true });
-  return new Map(groups.map(({ state, _count }) => [state, _count]));
 }
 
 function reasonToWait(row: FullRow, classes: readonly ResourceClass[]): string {

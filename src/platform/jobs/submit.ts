@@ -1,12 +1,17 @@
+import { InputError } from '../../io/input-error.js';
 import { canonicalHash } from '../../io/json.js';
 import { parseJob } from '../../kinds/job.js';
+import { batched } from '../batched.js';
 import { Refusal } from '../errors.js';
 import type { Platform } from '../platform.js';
+import { mayPass } from '../store/patience.js';
 import type { Store } from '../store/store.js';
 import { dispatchJobs } from './dispatch.js';
-import { insertJobs } from './insert.js';
+import { commitJobs, type NamedEntry, withId } from './insert.js';
 import { prepareJob } from './prepare.js';
 import type { JobRow } from './rows.js';
+
+const JOBS_AT_ONCE = 100;
 
 export interface Submission {
   /** As it was sent. */
@@ -15,20 +20,38 @@ export interface Submission {
   idempotencyKey?: string | undefined;
 }
 
+/**
+ * Submissions that come together share one commit, and so one wait for the disk. Each is answered only after it.
+ * If it fails, each tries alone, so that none suffers for another. Its id keeps it from being stored twice.
+ */
+const commit = batched(JOBS_AT_ONCE, async (store: Store, entries: NamedEntry[]) => {
+  try {
+    const rows = new Map((await commitJobs(store, entries)).map((row) => [row.id, row]));
+    return entries.map(({ id }) => rows.get(id));
+  } catch (error) {
+    if (entries.length === 1 || mayPass(error)) throw error;
+    return entries.map(async (entry) => (await commitJobs(store, [entry]))[0]);
+  }
+});
+
+const dispatch = batched(JOBS_AT_ONCE, async (platform: Platform, rows: JobRow[]) => {
+  await dispatchJobs(platform, rows);
+  return rows.map(({ id }) => id);
+});
+
 /** Stores and dispatches a job, and returns its id. Bad input throws an InputError, and stores nothing. */
 export async function submitJob(platform: Platform, submission: Submission): Promise<string> {
-  const earlier = await earlierJob(platform, submission);
-  if (earlier) return earlier;
   try {
-    const row = await insertJob(platform, submission);
-    await dispatchJobs(platform, [row]);
-    return row.id;
+    const row = await commit(platform, await entryOf(platform, submission));
+    if (row) return await dispatch(platform, row);
   } catch (error) {
-    // Two requests with one key can both get this far. The unique index lets one through.
-    const rival = await earlierJob(platform, submission);
-    if (rival) return rival;
+    // A repeated request gets its job, even if the job's inputs have gone since.
+    const earlier = error instanceof InputError && (await earlierJob(platform, submission));
+    if (earlier) return earlier;
     throw error;
   }
+  // The key is taken, unless its job has been deleted this very moment.
+  return (await earlierJob(platform, submission)) ?? submitJob(platform, submission);
 }
 
 async function earlierJob({ db }: Store, submission: Submission): Promise<string | undefined> {
@@ -45,10 +68,8 @@ async function earlierJob({ db }: Store, submission: Submission): Promise<string
   });
 }
 
-async function insertJob(store: Store, { document, tokenId, idempotencyKey }: Submission): Promise<JobRow> {
+async function entryOf(store: Store, { document, tokenId, idempotencyKey }: Submission): Promise<NamedEntry> {
   const prepared = await prepareJob(store, document);
   const requestSha256 = idempotencyKey === undefined ? undefined : canonicalHash(document);
-  const entry = { prepared, tokenId, idempotencyKey, requestSha256 };
-  const [row] = await store.db.$transaction((tx) => insertJobs(tx, [entry]));
-  return row as JobRow;
+  return withId({ prepared, tokenId, idempotencyKey, requestSha256 });
 }
