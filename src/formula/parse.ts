@@ -32,7 +32,7 @@ export function parseFormula(source: string | number, variables: readonly Variab
     if (!Number.isFinite(source)) throw new InputError(`must be a finite number, not ${source}`);
     return { type: 'number', value: source };
   }
-  return parseWith(source, { variables, reserved: VARIABLES });
+  return parseWith(source, { variables: new Set(variables), reserved: VARIABLES });
 }
 
 /** The same language, over other names. */
@@ -160,7 +160,7 @@ class Parser<Name extends string> {
       // A macro walks through its operands, so they are measured first.
       return macro(this.operands().map(withinLimit), (problem) => faultAt(this.source, token, problem));
     }
-    const name = this.vocabulary.variables.find((variable) => variable === text);
+    const name = this.vocabulary.variables.has(text as Name) ? (text as Name) : undefined;
     if (isFunction(text) && (isCall || !name)) return this.call(token, text);
     if (name) return { type: 'variable', name };
     const value = CONSTANTS.get(text);

@@ -15,12 +15,20 @@ export type Macro<Name extends string> = (
 ) => Formula<Name>;
 
 export interface Vocabulary<Name extends string> {
-  variables: readonly Name[];
+  variables: ReadonlySet<Name>;
   macros?: ReadonlyMap<string, Macro<Name>>;
   /** Names that mean something in other formulas of the same job. */
   reserved?: readonly string[];
   /** Says which variables there are, after any error about an unknown one. */
   listing?: string;
+}
+
+/** A job can measure a hundred thousand observables. */
+const LONGEST_LISTING = 2000;
+
+function shortened(listing: string): string {
+  if (listing.length <= LONGEST_LISTING) return listing;
+  return `${listing.slice(0, listing.lastIndexOf(', ', LONGEST_LISTING))}, …`;
 }
 
 export function unknownName<Name extends string>(
@@ -36,7 +44,7 @@ export function unknownName<Name extends string>(
   const guess = meant && `did you mean "${meant}"?`;
   const hint =
     listing && !isCall
-      ? [guess, listing].filter(Boolean).join(' ')
+      ? [guess, shortened(listing)].filter(Boolean).join(' ')
       : (guess ?? `here you can use ${known.join(', ')}`);
   const problem = reserved?.includes(text)
     ? `${text} has no meaning`

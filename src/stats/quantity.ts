@@ -2,7 +2,7 @@
 import { type Formula, operation, substituted, variablesOf } from '../formula/formula.js';
 import { type Linearized, linearized, weightedSum } from '../formula/gradient.js';
 import { parseWith } from '../formula/parse.js';
-import type { Macro } from '../formula/vocabulary.js';
+import type { Macro, Vocabulary } from '../formula/vocabulary.js';
 import { InputError } from '../io/input-error.js';
 import { quoted } from '../io/quoted.js';
 import { CORRELATOR_FUNCTIONS, type CorrelatorFunction } from './correlator-functions.js';
@@ -75,17 +75,26 @@ function square(x: Tree): Tree {
 class QuantityReader {
   private readonly means = new Map<string, Tree>();
   private readonly functionals = new Map<string, { functional: Functional; means: string[] }>();
-  /** `pion`, where there are `pion.0`, `pion.1` and so on. */
-  private readonly correlators: string[];
+  private readonly observables: ReadonlySet<string>;
+  /** The number of slices of `pion`, where there are `pion.0`, `pion.1` and so on. */
+  private readonly correlators = new Map<string, number>();
+  private readonly vocabulary: Vocabulary<string>;
+  /** Each named formula is parsed once, however often it is used. */
+  private readonly parsedByName = new Map<string, Tree>();
 
   constructor(
-    private readonly observables: readonly string[],
+    observables: readonly string[],
     private readonly named: NamedFormulas,
   ) {
-    this.correlators = [...new Set(observables.flatMap((name) => /^(.+)\.\d+$/.exec(name)?.[1] ?? []))];
+    this.observables = new Set(observables);
+    for (const name of this.observables) {
+      const correlator = /^(.+)\.\d+$/.exec(name)?.[1];
+      if (correlator) this.correlators.set(correlator, (this.correlators.get(correlator) ?? 0) + 1);
+    }
+    this.vocabulary = this.ownVocabulary();
   }
 
-  parse(text: string): Tree {
+  private ownVocabulary(): Vocabulary<string> {
     const macros = new Map<string, Macro<string>>([
       ['mean', this.ofSamples((x) => this.mean(x))],
       ['variance', this.ofSamples((x) => this.variance(x))],
@@ -99,14 +108,19 @@ class QuantityReader {
     const known = [...observables, ...Object.keys(this.named)];
     const listing =
       known.length > 0 ? `the observables are ${known.join(', ')}` : 'there are no observables so far';
-    const parsed = parseWith(text, {
-      variables: [...known, ...correlators, ...CONSTANT_NAMES],
-      macros,
-      listing,
-    });
-    return substituted(parsed, (name) =>
-      this.isNamed(name) ? this.parse(this.named[name] as string) : variable(name),
+    return { variables: new Set([...known, ...correlators.keys(), ...CONSTANT_NAMES]), macros, listing };
+  }
+
+  parse(text: string): Tree {
+    return substituted(parseWith(text, this.vocabulary), (name) =>
+      this.isNamed(name) ? this.namedFormula(name) : variable(name),
     );
+  }
+
+  private namedFormula(name: string): Tree {
+    const parsed = this.parsedByName.get(name) ?? this.parse(this.named[name] as string);
+    this.parsedByName.set(name, parsed);
+    return parsed;
   }
 
   private isNamed(name: string): boolean {
@@ -119,9 +133,9 @@ class QuantityReader {
       this.isObservable(name) ? this.mean(variable(name)) : variable(name),
     );
     const names = [formula, ...this.means.values()].flatMap((part) => [...variablesOf(part)]);
-    const whole = names.find((name) => this.correlators.includes(name) && !this.isObservable(name));
+    const whole = names.find((name) => this.correlators.has(name) && !this.isObservable(name));
     if (whole) {
-      const slices = this.observables.filter((name) => name.startsWith(`${whole}.`));
+      const slices = [...this.observables].filter((name) => name.startsWith(`${whole}.`));
       throw new InputError(`${quoted(whole)} is a whole correlator; name one of ${slices.join(', ')}`);
     }
     if (this.means.size === 0) throw new InputError('the formula uses no observable');
@@ -139,7 +153,7 @@ class QuantityReader {
   }
 
   private isObservable(name: string): boolean {
-    return this.observables.includes(name);
+    return this.observables.has(name);
   }
 
   private nameOfMean(x: Tree): string {
@@ -194,7 +208,7 @@ class QuantityReader {
         this.functionals.set(name, { functional, means: samples.map((x) => this.nameOfMean(x)) });
         return variable(name);
       };
-      const { length } = this.observables.filter((name) => name.startsWith(`${series.name}.`));
+      const length = this.correlators.get(series.name) ?? 0;
       if (length === 0) throw fault(`expected ${definition.usage},`);
       return definition.expand({ length, at, apply, fault, mean: (x) => this.mean(x) }, numbers);
     };

@@ -21,8 +21,8 @@ export function parseOver(
   text: string,
   field: string,
 ): Promise<Formula<string>> {
-  const variables = [...new Set([...termNames, ...places.flatMap((place) => [...numbersOf(place).keys()])])];
-  const listing = `here you can use ${variables.join(', ')}`;
+  const variables = new Set([...termNames, ...places.flatMap((place) => [...numbersOf(place).keys()])]);
+  const listing = `here you can use ${[...variables].join(', ')}`;
   return blaming(field, () => Promise.resolve(parseWith(text, { variables, listing })));
 }
 
