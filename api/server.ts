@@ -9,6 +9,8 @@ import { buildApp } from './app.js';
 
 /** How long requests in progress may take to end, once the server is closing. */
 const CLOSING_GRACE_MS = 5000;
+/** Connections that may wait to be accepted. With Node's 511, some of a burst are reset. */
+const BACKLOG = 4096;
 
 export interface ApiOptions extends PlatformOptions {
   /** Loopback by default. */
@@ -47,7 +49,7 @@ async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken 
   await installAdminToken(platform, adminToken);
   await platform.blobs.establish();
   const app = await buildApp(platform);
-  const url = await app.listen({ host, port }).catch((error: unknown) => {
+  const url = await app.listen({ host, port, backlog: BACKLOG }).catch((error: unknown) => {
     throw badAddress(error, host, port);
   });
   const housekeeping = startHousekeeping(platform);
