@@ -23,6 +23,16 @@ export function deviceOption(): Option {
     .default('auto');
 }
 
+export function slotsOption(): Option {
+  const description = 'how many jobs run at once, dealt out over the devices (default: a slot for each)';
+  return new Option('--slots <n>', description).argParser(wholeNumber(1, 1024));
+}
+
+export function jobsPerSlotOption(): Option {
+  const description = 'how many small jobs may share a slot (default: several on a whole cuda GPU, else 1)';
+  return new Option('--jobs-per-slot <n>', description).argParser(wholeNumber(1, 64));
+}
+
 export function jsonOption(): Option {
   return new Option('--json', 'print one JSON document on standard output');
 }

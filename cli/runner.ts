@@ -2,13 +2,14 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { describeMemory } from '../src/compute/description.js';
 import { connectionsFromEnvironment } from './daemon.js';
-import { type DeviceChoice, deviceOption, timeSpan, wholeNumber } from './options.js';
+import { type DeviceChoice, deviceOption, jobsPerSlotOption, slotsOption, timeSpan } from './options.js';
 import { print } from './output/terminal.js';
 import { stopSignal } from './signals.js';
 
 interface RunnerFlags {
   device: DeviceChoice;
   slots?: number;
+  jobsPerSlot?: number;
   walltime?: number;
   idleExit?: number;
 }
@@ -37,7 +38,8 @@ export function registerRunner(program: Command): void {
     .command('runner')
     .description('run a runner alone, with DATABASE_URL and optionally REDIS_URL')
     .addOption(deviceOption())
-    .option('--slots <n>', 'how many jobs run at once (default: one for each GPU)', wholeNumber(1, 1024))
+    .addOption(slotsOption())
+    .addOption(jobsPerSlotOption())
     .option(
       '--walltime <time>',
       'hand the jobs back and be gone within this time, such as 3600 (seconds), 90m or 1-12:00:00',

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { deviceOption, folderName, wholeNumber } from './options.js';
+import { deviceOption, folderName, jobsPerSlotOption, slotsOption, wholeNumber } from './options.js';
 import type { UpOptions } from './service/all-in-one.js';
 import { DEFAULT_PORT, defaultDataFolder } from './service/local.js';
 import { stopSignal } from './signals.js';
@@ -12,7 +12,8 @@ export function registerUp(program: Command): void {
     .option('--port <n>', 'the port of the API; 0 takes a free one', wholeNumber(0, 65535), DEFAULT_PORT)
     .option('--host <address>', 'the address that the API listens on', '127.0.0.1')
     .addOption(deviceOption())
-    .option('--slots <n>', 'how many jobs run at once', wholeNumber(1, 1024))
+    .addOption(slotsOption())
+    .addOption(jobsPerSlotOption())
     .action(async (options: UpOptions) => {
       const signal = stopSignal();
       const { runService } = await import('./service/all-in-one.js');

@@ -3,6 +3,8 @@ import type { Attempt } from '../src/platform/jobs/attempts.js';
 import type { Store } from '../src/platform/store/store.js';
 
 const LOOK_EVERY_MS = 100;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LEAST_STOP_GRACE_MS = 120_000;
 /** For handing the jobs back and exiting, once they are checkpointed; or a quarter of a shorter walltime. */
 const LEAVING_MS = 20_000;
 /** One checkpoint may be under way when the last is asked for, and the store may be busier than it was. */
@@ -35,15 +37,19 @@ export class Allocation {
     this.idleExitMs = 1000 * idleExitSeconds;
   }
 
-  /** How long a job may take over its last checkpoint. */
+  /** How long the running jobs may take over their last checkpoints. */
   get checkpointAllowanceMs(): number {
     return CHECKPOINTS_ALLOWED_FOR * this.checkpointsMs;
   }
 
-  /** The time until a `share` of that for leaving is all that remains. */
-  msUntilLeaving(share: number): number {
-    const leavingMs = Math.min(LEAVING_MS, this.walltimeMs / 4);
-    return this.began + this.walltimeMs - share * leavingMs - performance.now();
+  /** How long a job that is told to stop has, before it is killed and handed back as of its last checkpoint. */
+  get stopGraceMs(): number {
+    return Math.min(Math.max(LEAST_STOP_GRACE_MS, this.checkpointAllowanceMs), this.msUntilLeaving(0.4));
+  }
+
+  /** By then the process must end, even if the database has not answered. */
+  get msUntilExit(): number {
+    return this.msUntilLeaving(0.1);
   }
 
   /** Idle time counts from here, so that a slow start does not use it up. */
@@ -68,10 +74,9 @@ export class Allocation {
       this.checkpointsMs = 0;
       return;
     }
-    const { rows } = await pool.query<{ seconds: number }>(
-      `SELECT coalesce(sum(coalesce(
-         (SELECT max(bytes) FROM checkpoints WHERE job_id = jobs.id), memory_bytes) / $2::float8
-       ), 0) AS seconds FROM jobs WHERE id = ANY($1)`,
+    const { rows } = await pool.query<{ seconds: number | null }>(
+      `SELECT sum(coalesce((SELECT max(seconds) FROM checkpoints WHERE job_id = jobs.id), memory_bytes / $2::float8))
+         AS seconds FROM jobs WHERE id = ANY($1)`,
       [ids, ASSUMED_BYTES_PER_SECOND],
     );
     this.checkpointsMs = 1000 * (rows[0]?.seconds ?? 0);
@@ -81,9 +86,16 @@ export class Allocation {
     clearInterval(this.timer);
   }
 
+  /** The time until a `share` of that for leaving is all that remains, as far as a timer can wait. */
+  private msUntilLeaving(share: number): number {
+    const leavingMs = Math.min(LEAVING_MS, this.walltimeMs / 4);
+    const left = this.began + this.walltimeMs - share * leavingMs - performance.now();
+    return Math.max(0, Math.min(Math.round(left), LONGEST_TIMER_MS));
+  }
+
   private look(): void {
     // However slow the checkpoints, a part of the allocation is for computing.
-    if (this.msUntilLeaving(1) <= Math.min(this.checkpointAllowanceMs, this.walltimeMs / 2)) {
+    if (this.msUntilLeaving(1) <= Math.min(this.checkpointAllowanceMs, Math.max(0, this.walltimeMs / 2))) {
       this.controller.abort('its walltime is nearly over');
     }
     const idleMs = this.running.size > 0 ? 0 : performance.now() - (this.idleSince ?? Infinity);

@@ -1,66 +1,47 @@
-/** A runner's child process. It keeps one device open, and performs one attempt after another on it. */
-import { Worker } from 'node:worker_threads';
-import type { Device } from '../src/compute/device.js';
-import { measureLimits } from '../src/compute/limits.js';
-import { openDevice, surveyBackends } from '../src/compute/open.js';
-import { InputError } from '../src/io/input-error.js';
+/**
+ * A runner's child process. Its lanes compute, in threads that share one context on the device. This thread only
+ * passes messages and watches them, so no kernel can keep it from reporting a hang, or from dying with its parent.
+ */
+import { SHARE_ENV, Worker } from 'node:worker_threads';
+import { countDevices } from '../src/compute/open.js';
 import { messageOf } from '../src/io/message-of.js';
-import { perform } from '../src/platform/jobs/perform.js';
-import { openStore, type Store } from '../src/platform/store/store.js';
-import type { Answers, Order, Report } from './protocol.js';
+import { volunteerForOomKiller } from './host-memory.js';
+import { type OnLane, type Order, type Report, reportOf } from './protocol.js';
+import { Pulse, watchPulse } from './pulse.js';
 
-let opened: { store: Store; device: Device } | undefined;
-let stopping = new AbortController();
-let yieldWanted = false;
+const hangSeconds = Number(process.argv[2]);
+const lanes: Worker[] = [];
 
-function open() {
-  if (!opened) throw new Error('no device is open');
-  return opened;
+function report(lane: number, message: Report): void {
+  process.send?.({ ...message, lane }, undefined, undefined, () => undefined);
 }
 
-async function obey(order: Exclude<Order, { type: 'stop' | 'yield' }>): Promise<Answers[keyof Answers]> {
-  switch (order.type) {
-    case 'count': {
-      const survey = await surveyBackends();
-      return survey.find(({ backend }) => backend === order.backend)?.devices.length ?? 0;
-    }
-    case 'open': {
-      opened = { store: openStore(order.databaseUrl), device: await openDevice(order.device, order.index) };
-      // The first query loads Prisma's compiler, which the first job should not have to wait for.
-      void opened.store.db.installation.count().catch(() => undefined);
-      return opened.device.info;
-    }
-    case 'measure':
-      return measureLimits(open().device);
-    case 'perform':
-      stopping = new AbortController();
-      yieldWanted = false;
-      return perform(open().store, open().device, order.attempt, stopping.signal, () => yieldWanted);
-  }
+function startLane(lane: number): Worker {
+  const pulse = new Pulse();
+  watchPulse(pulse, hangSeconds, (seconds) => {
+    report(lane, { breakdown: `a kernel hung: the device did not answer for ${Math.ceil(seconds)} s` });
+  });
+  // Libraries read the process's own environment, and back ends set some of it.
+  return new Worker(new URL('lane-main.js', import.meta.url), { workerData: pulse.memory, env: SHARE_ENV })
+    .on('message', (message: Report) => report(lane, message))
+    .on('error', (error) => report(lane, { breakdown: `the simulation's thread died: ${messageOf(error)}` }))
+    .on('exit', (code) => report(lane, { breakdown: `the simulation's thread exited with status ${code}` }));
 }
 
-function report(message: Report): void {
-  process.send?.(message);
+/** An orderly exit would wait for the lanes, and a kernel may never let them go. */
+function die(): void {
+  process.kill(process.pid, 'SIGKILL');
 }
 
-process.on('message', (order: Order) => {
-  if (order.type === 'stop') {
-    stopping.abort();
-    return;
-  }
-  if (order.type === 'yield') {
-    yieldWanted = order.wanted;
-    return;
-  }
-  obey(order).then(
-    (answer) => report({ answer }),
-    (error: unknown) =>
-      report({ failure: { message: messageOf(error), badInput: error instanceof InputError } }),
-  );
+process.on('message', (order: OnLane<Order>) => {
+  const { lane } = order;
+  if (order.type === 'count') void reportOf(countDevices(order.backend)).then((made) => report(lane, made));
+  else (lanes[lane] ??= startLane(lane)).postMessage(order);
 });
 
 // A terminal or a batch system signals the whole group. The parent decides what follows.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);
 
-new Worker(new URL('orphan-watch.js', import.meta.url), { workerData: Number(process.argv[2]) }).unref();
-process.on('disconnect', () => process.exit());
+process.on('disconnect', die);
+if (!process.connected) die();
+volunteerForOomKiller();

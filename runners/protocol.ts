@@ -1,5 +1,10 @@
-/** The messages between a runner and its children. Each order but `stop` and `yield` is answered by one report. */
+/**
+ * The messages between a runner and its children. A child has lanes: threads that each perform one attempt at a
+ * time, on the same device. Each order but `stop` and `yield` is answered by one report from its lane.
+ */
 import type { BackendName, DeviceInfo, DeviceLimits } from '../src/compute/description.js';
+import { InputError } from '../src/io/input-error.js';
+import { messageOf } from '../src/io/message-of.js';
 import type { Attempt } from '../src/platform/jobs/attempts.js';
 import type { Ending } from '../src/platform/jobs/endings.js';
 import type { Failure } from '../src/platform/resources.js';
@@ -12,19 +17,41 @@ export interface Assignment {
   index: number;
 }
 
-export type Order =
+export type Question =
   | { type: 'count'; backend: BackendName }
   | ({ type: 'open' } & Assignment)
   | { type: 'measure' }
-  | { type: 'perform'; attempt: Attempt }
-  | { type: 'stop' }
-  | { type: 'yield'; wanted: boolean };
+  | { type: 'freeMemory' }
+  | { type: 'perform'; attempt: Attempt };
+
+export type Order = Question | { type: 'stop' } | { type: 'yield'; wanted: boolean };
+
+export interface Performance {
+  ending: Ending;
+  /** What went wrong with the device or the host, whatever the ending. */
+  fault?: 'device' | 'memory' | undefined;
+}
 
 export interface Answers {
   count: number;
   open: DeviceInfo;
   measure: DeviceLimits;
-  perform: Ending;
+  /** In bytes, or null where the back end does not tell. */
+  freeMemory: number | null;
+  perform: Performance;
 }
 
-export type Report = { answer: Answers[keyof Answers] } | { failure: Failure };
+export type Report =
+  | { answer: Answers[keyof Answers] }
+  | { failure: Failure }
+  /** The lane is stuck or dead, and will not answer again. */
+  | { breakdown: string };
+
+export type OnLane<Message> = Message & { lane: number };
+
+export function reportOf(work: Promise<Answers[keyof Answers]>): Promise<Report> {
+  return work.then(
+    (answer) => ({ answer }),
+    (error: unknown) => ({ failure: { message: messageOf(error), badInput: error instanceof InputError } }),
+  );
+}

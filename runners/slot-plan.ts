@@ -1,15 +1,30 @@
 /** Deals a runner's slots out over the devices of the machine, and opens a child for each. */
 import { availableParallelism } from 'node:os';
-import type { BackendName, DeviceInfo, DeviceLimits } from '../src/compute/description.js';
+import type { DeviceInfo, DeviceLimits } from '../src/compute/description.js';
 import { messageOf } from '../src/io/message-of.js';
+import type { Sharing } from '../src/platform/queue/resource-class.js';
 import { Child } from './child.js';
+import { hostMemoryLimit } from './host-memory.js';
 import type { Assignment } from './protocol.js';
 
+/** On `cuda`. Small jobs leave a GPU idle between their waits, which others can fill. */
+const DEFAULT_JOBS_PER_GPU = 4;
+/** A job above this estimate keeps a GPU busy by itself. */
+const SMALL_JOB_BYTES = 2 ** 30;
+
 type Warn = (message: string) => void;
+
+export interface SlotWishes extends Omit<Assignment, 'index'> {
+  /** By default, one for each device. */
+  slots?: number | undefined;
+  /** How many small jobs may share a slot. By default, several where a slot is a whole `cuda` GPU, and else one. */
+  jobsPerSlot?: number | undefined;
+}
 
 export interface OpenChild {
   child: Child;
   device: DeviceInfo;
+  assignment: Assignment;
 }
 
 export interface SlotPlan {
@@ -17,36 +32,51 @@ export interface SlotPlan {
   share: DeviceInfo;
   /** Of the whole device, unless they could not be measured. */
   limits: DeviceLimits | undefined;
+  sharing: Sharing & { jobsAtOnce: number };
   first: OpenChild;
   /** Opens another child on the same device. */
   replace: () => Promise<OpenChild>;
 }
 
-async function openChild(assignment: Assignment, slots: number): Promise<OpenChild> {
+async function openChild(assignment: Assignment, slots = 1): Promise<OpenChild> {
   const threads = Math.max(1, Math.floor(availableParallelism() / slots));
   const child = new Child(
     slots > 1 && !process.env.ERGODIC_THREADS ? { ERGODIC_THREADS: String(threads) } : {},
   );
   try {
-    return { child, device: await child.ask({ type: 'open', ...assignment }) };
+    const device = await child.ask({ type: 'open', ...assignment });
+    return { child, device, assignment: { ...assignment, device: device.backend } };
   } catch (error) {
     await child.kill();
     throw error;
   }
 }
 
-/** In a child of its own, so that neither the parent nor a slot keeps a context on every GPU. */
-async function countDevices(backend: BackendName, warn: Warn): Promise<number> {
-  if (backend === 'cpu') return 1;
+/** In a child, so that the runner loads no driver. The driver shows only the GPUs of CUDA_VISIBLE_DEVICES. */
+async function countGpus(): Promise<number> {
   const child = new Child();
   try {
-    return Math.max(1, await child.ask({ type: 'count', backend }));
-  } catch (error) {
-    warn(`the GPUs could not be counted, so only the first is used: ${messageOf(error)}`);
-    return 1;
+    return await child.ask({ type: 'count', backend: 'cuda' });
+  } catch {
+    // Opening the device says why, if `cuda` was asked for.
+    return 0;
   } finally {
     await child.kill();
   }
+}
+
+/** A child on each GPU that works, or else on the one device that there is. */
+async function openDevices({ databaseUrl, device, slots }: SlotWishes, warn: Warn): Promise<OpenChild[]> {
+  const gpus = device === 'auto' || device === 'cuda' ? await countGpus() : 0;
+  const opened: OpenChild[] = [];
+  for (let index = 0; index < gpus && opened.length < (slots ?? gpus); index++) {
+    try {
+      opened.push(await openChild({ databaseUrl, device: 'cuda', index }));
+    } catch (error) {
+      warn(`GPU ${index} is left out, because it does not open: ${messageOf(error)}`);
+    }
+  }
+  return opened.length > 0 ? opened : [await openChild({ databaseUrl, device, index: 0 }, slots)];
 }
 
 async function measure({ child, device }: OpenChild, warn: Warn): Promise<DeviceLimits | undefined> {
@@ -58,30 +88,48 @@ async function measure({ child, device }: OpenChild, warn: Warn): Promise<Device
   }
 }
 
-/** Without `slots`, there is one for each device. */
-export async function planSlots(
-  wish: Omit<Assignment, 'index'>,
-  slots: number | undefined,
-  warn: Warn,
-): Promise<SlotPlan[]> {
-  const scout = await openChild({ ...wish, index: 0 }, slots ?? 1);
-  const opened = [scout];
+function shareOf(device: DeviceInfo, sharers: number): DeviceInfo {
+  const whole =
+    device.backend === 'cpu' ? Math.min(device.memoryBytes, hostMemoryLimit()) : device.memoryBytes;
+  return { ...device, memoryBytes: Math.floor(whole / sharers) };
+}
+
+/** `dealt` is how many of the wished slots fall to this one. */
+function sharingOf(
+  { backend }: DeviceInfo,
+  wishes: SlotWishes,
+  dealt: number,
+  devices: number,
+): SlotPlan['sharing'] {
+  const { slots, jobsPerSlot } = wishes;
+  if (backend !== 'cuda' || (slots ?? jobsPerSlot) !== undefined)
+    return { jobsAtOnce: dealt * (jobsPerSlot ?? 1) };
+  // Each job keeps a core busy while it waits for its GPU.
+  const cores = Math.max(1, Math.floor(availableParallelism() / devices));
+  return { jobsAtOnce: Math.min(DEFAULT_JOBS_PER_GPU, cores), smallJobBytes: SMALL_JOB_BYTES };
+}
+
+export async function planSlots(wishes: SlotWishes, warn: Warn): Promise<SlotPlan[]> {
+  const devices = await openDevices(wishes, warn);
+  const { slots = devices.length } = wishes;
+  const plans: SlotPlan[] = [];
   try {
-    const { backend } = scout.device;
-    const devices = slots === 1 ? 1 : await countDevices(backend, warn);
-    const indices = Array.from({ length: slots ?? devices }, (_, slot) => slot % devices);
-    const plans: SlotPlan[] = [];
-    for (const [slot, index] of indices.entries()) {
-      const replace = () => openChild({ ...wish, device: backend, index }, indices.length);
-      const first = (opened[slot] ??= await replace());
-      const sharers = indices.filter((other) => other === index).length;
-      const share = { ...first.device, memoryBytes: Math.floor(first.device.memoryBytes / sharers) };
-      const limits = slot < devices ? await measure(first, warn) : plans[index]?.limits;
-      plans.push({ share, limits, first, replace });
+    for (const [position, opened] of devices.entries()) {
+      const dealt = Math.ceil((slots - position) / devices.length);
+      // The driver gives processes turns on a GPU, at a loss, so there the slots are joined into one.
+      const sharers = opened.device.backend === 'cuda' ? 1 : dealt;
+      const common = {
+        share: shareOf(opened.device, sharers),
+        limits: await measure(opened, warn),
+        sharing: sharingOf(opened.device, wishes, dealt / sharers, devices.length),
+        replace: () => openChild(opened.assignment, slots),
+      };
+      plans.push({ ...common, first: opened });
+      for (let more = 1; more < sharers; more++) plans.push({ ...common, first: await common.replace() });
     }
     return plans;
   } catch (error) {
-    await Promise.all(opened.map(({ child }) => child.kill()));
+    await Promise.all([...devices, ...plans.map(({ first }) => first)].map(({ child }) => child.kill()));
     throw error;
   }
 }

@@ -1,112 +1,114 @@
-/** One device slot: it takes jobs from its queue while it has a child, and replaces a child that dies. */
-import { once } from 'node:events';
+/** One device slot: it takes jobs from its queue while it has a sound child, and replaces a child that is spent. */
 import { messageOf } from '../src/io/message-of.js';
-import { type Attempt, renewLease } from '../src/platform/jobs/attempts.js';
-import { describeEnd, endAttempt, type Ending } from '../src/platform/jobs/endings.js';
-import { followStart, followUp } from '../src/platform/jobs/follow-up.js';
+import { READER } from '../src/platform/jobs/readability.js';
 import { claimNext } from '../src/platform/jobs/scheduling.js';
-import type { Log } from '../src/platform/log.js';
-import type { Platform } from '../src/platform/platform.js';
-import type { Dispatch } from '../src/platform/queue/queues.js';
 import { classOf } from '../src/platform/queue/resource-class.js';
-import { every, pause } from '../src/platform/timing.js';
-import type { Allocation } from './allocation.js';
-import type { Child } from './child.js';
+import type { SlotDevice } from '../src/platform/runners.js';
+import { pause } from '../src/platform/timing.js';
+import { Lanes } from './lanes.js';
+import { SlotHealth } from './slot-health.js';
 import type { OpenChild, SlotPlan } from './slot-plan.js';
+import type { SlotContext } from './supervision.js';
 
-/** A heartbeat also brings back a request to stop or yield, so it is this frequent even under a long lease. */
-const SLOWEST_HEARTBEAT_MS = 500;
-const REOPEN_PAUSE_MS = 5000;
+/** How often a slot that lacked memory looks whether it is back. */
+const MEMORY_LOOK_MS = 10_000;
 
-export interface SlotContext {
-  platform: Platform;
-  runnerId: string;
-  /** Aborts when the runner is closing. */
-  closing: AbortSignal;
-  allocation: Allocation;
-  log: Log;
+/** Resolves once one of the signals has aborted, or after `ms`. */
+function untilAborted(signals: AbortSignal[], ms: number | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = ms === undefined ? undefined : setTimeout(finish, ms);
+    function finish(): void {
+      clearTimeout(timer);
+      for (const signal of signals) signal.removeEventListener('abort', finish);
+      resolve();
+    }
+    for (const signal of signals) signal.addEventListener('abort', finish);
+    if (signals.some(({ aborted }) => aborted)) finish();
+  });
 }
 
-/** Resolves once the runner is closing, the slot's job is handed back, and its child is gone. */
-export async function runSlot(context: SlotContext, plan: SlotPlan): Promise<void> {
-  const { platform, closing } = context;
-  const closed = once(closing, 'abort');
-  let open: OpenChild | undefined = plan.first;
-  while (open) {
-    const current: OpenChild = open;
-    const consumer = platform.queues.consume(classOf(plan.share).queue, (dispatch) =>
-      take(context, plan, current, dispatch),
-    );
-    await Promise.race([current.child.ended, closed]);
-    current.child.stop();
-    await consumer.close();
-    await current.child.kill();
-    open = await replacement(context, plan);
+export class Slot {
+  private readonly health: SlotHealth;
+  private isResting = false;
+
+  /** `announce` tells the database of a change in what `describe` gives. */
+  constructor(
+    private readonly context: SlotContext,
+    private readonly plan: SlotPlan,
+    private readonly announce: () => Promise<void>,
+  ) {
+    this.health = new SlotHealth({ ...plan.share, reader: READER });
   }
-}
 
-async function replacement(
-  { platform, closing }: SlotContext,
-  plan: SlotPlan,
-): Promise<OpenChild | undefined> {
-  while (!closing.aborted) {
-    try {
-      return await plan.replace();
-    } catch (error) {
-      platform.trouble(`${plan.share.name} could not be opened again: ${messageOf(error)}`);
-      await pause(REOPEN_PAUSE_MS, closing);
+  describe(): SlotDevice {
+    const { offered, trouble } = this.health;
+    const { limits, sharing } = this.plan;
+    return { ...offered, limits, ...sharing, ...(this.isResting && { jobsAtOnce: 0 }), trouble };
+  }
+
+  /** Resolves once the runner is closing, the slot's jobs are handed back, and its child is gone. */
+  async run(): Promise<void> {
+    let open: OpenChild | undefined = this.plan.first;
+    for (; open; open = await this.replacement()) {
+      const { child } = open;
+      const lanes = new Lanes(this.context, open, this.health, this.plan.sharing);
+      while (!this.context.closing.aborted && !child.spent.aborted) {
+        await this.resume(open);
+        await this.serve(open, lanes);
+      }
+      await child.kill();
     }
   }
-  return undefined;
-}
 
-async function take(
-  context: SlotContext,
-  { share, limits }: SlotPlan,
-  { child, device }: OpenChild,
-  dispatch: Dispatch,
-): Promise<void> {
-  const { platform, runnerId, closing, allocation } = context;
-  // The reconciler offers a dropped dispatch again.
-  if (closing.aborted || !child.isAlive) return;
-  const attempt = await claimNext(platform, dispatch, { runnerId, device, share, limits });
-  if (!attempt) return;
-
-  const log = context.log.child({ job: attempt.jobId, attempt: attempt.number });
-  log.info({ device: device.name }, 'job started');
-  const [ending] = await Promise.all([
-    allocation.during(attempt, () => supervise(context, child, attempt)),
-    followStart(platform, attempt),
-  ]);
-  if (ending.outcome === 'crashed') log.warn({ cause: ending.cause }, 'job crashed');
-  const job = await endAttempt(platform, attempt, ending);
-  log.info(
-    { outcome: ending.outcome },
-    `job ${job ? describeEnd(job, ending) : 'lost, because its lease had run out'}`,
-  );
-  if (job) await followUp(platform, job);
-
-  // A device error can outlast its job, as CUDA's do, so the next job gets a fresh process.
-  const isSuspect = ending.outcome === 'crashed' || (ending.outcome === 'failed' && !ending.failure.badInput);
-  if (isSuspect) await child.kill();
-}
-
-async function supervise(context: SlotContext, child: Child, attempt: Attempt): Promise<Ending> {
-  const { platform, closing } = context;
-  if (closing.aborted) return { outcome: 'stopped' };
-  async function beat(): Promise<void> {
-    const verdict = await renewLease(platform, attempt);
-    child.wantYield(verdict === 'yield');
-    if (verdict === 'stop') child.stop();
-    if (verdict === 'lost') await child.kill();
+  private async resume({ child }: OpenChild): Promise<void> {
+    const before = JSON.stringify(this.describe());
+    const free = this.health.isShortOfMemory
+      ? await child.ask({ type: 'freeMemory' }).catch(() => null)
+      : null;
+    this.health.resume(free);
+    this.isResting = false;
+    if (JSON.stringify(this.describe()) === before) return;
+    const { memoryBytes, trouble } = this.describe();
+    this.context.log[trouble ? 'warn' : 'info']({ memoryBytes, trouble }, 'slot in service');
+    await this.announce();
   }
-  const heartbeat = every(Math.min(platform.leaseMs / 4, SLOWEST_HEARTBEAT_MS), beat, platform.trouble);
-  try {
-    return await child.ask({ type: 'perform', attempt });
-  } catch (error) {
-    // A batch system that ends an allocation may kill the child first, which is not the job's fault.
-    return context.closing.aborted ? { outcome: 'stopped' } : { outcome: 'crashed', cause: messageOf(error) };
-  } finally {
-    await heartbeat.stop();
+
+  private async serve({ child, device }: OpenChild, lanes: Lanes): Promise<void> {
+    const { platform, runnerId, slot, closing } = this.context;
+    const share = this.health.offered;
+    const claimant = { runnerId, slot, device, share, limits: this.plan.limits };
+    let isServing = true;
+    const accepts = () => isServing && !closing.aborted && !child.spent.aborted;
+    const consumer = platform.queues.consume(classOf(share).queue, async (dispatch) => {
+      // The reconciler offers a dropped dispatch again.
+      const claim = accepts() && (await claimNext(platform, dispatch, claimant));
+      if (claim) await lanes.occupy(claim, claimant, accepts);
+    });
+    await untilAborted([closing, child.spent], this.health.isShortOfMemory ? MEMORY_LOOK_MS : undefined);
+    isServing = false;
+    await consumer.close();
+  }
+
+  /** Undefined once the runner is closing. A device that does not open costs no job an attempt. */
+  private async replacement(): Promise<OpenChild | undefined> {
+    const { closing } = this.context;
+    while (!closing.aborted) {
+      await this.rest();
+      if (this.context.closing.aborted) break;
+      try {
+        return await this.plan.replace();
+      } catch (error) {
+        this.health.noteFailure(`${this.plan.share.name} could not be opened: ${messageOf(error)}`);
+      }
+    }
+    return undefined;
+  }
+
+  private async rest(): Promise<void> {
+    const ms = this.health.beginRest();
+    if (ms === 0) return;
+    this.isResting = true;
+    this.context.log.error({ trouble: this.health.trouble }, 'slot out of service');
+    await Promise.all([this.announce(), pause(ms, this.context.closing)]);
   }
 }

@@ -20,6 +20,7 @@ export interface UpOptions {
   port: number;
   device: DeviceChoice;
   slots?: number;
+  jobsPerSlot?: number;
 }
 
 type CleanUp = () => Promise<void>;
@@ -56,7 +57,7 @@ function dashboardLink(url: string, token: string): string {
 
 async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: CleanUp[]): Promise<void> {
   const stopped = once(signal, 'abort').then(() => undefined);
-  const { host, port, device, slots } = options;
+  const { host, port, device, slots, jobsPerSlot } = options;
   const data = resolve(options.data);
   const claim = await claimFolder(data, 0o700);
   cleanUps.push(() => claim.release());
@@ -72,7 +73,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
     (withdraw) => cleanUps.push(withdraw),
     (error: unknown) => say(`warning: submit will need ERGODIC_URL and ERGODIC_TOKEN: ${messageOf(error)}`),
   );
-  const runner = await startRunner({ ...connections, device, slots, signal });
+  const runner = await startRunner({ ...connections, device, slots, jobsPerSlot, signal });
   cleanUps.push(() => runner.close());
 
   const facts = [

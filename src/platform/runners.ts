@@ -1,20 +1,39 @@
 /** The register of runners. An entry lasts for one lease, unless its runner renews it. */
 import { hostname } from 'node:os';
-import type { DeviceInfo, DeviceLimits } from '../compute/description.js';
+import type { DeviceLimits } from '../compute/description.js';
 import { VERSION } from '../version.js';
 import type { Platform } from './platform.js';
-import { classesOf, type ResourceClass } from './queue/resource-class.js';
+import { classesOf, type OfferedDevice, type ResourceClass, type Sharing } from './queue/resource-class.js';
 import type { RunnerResource } from './resources.js';
 import type { Store } from './store/store.js';
 
-export type SlotDevice = DeviceInfo & { limits?: DeviceLimits | undefined };
+export interface SlotDevice extends OfferedDevice, Sharing {
+  limits?: DeviceLimits | undefined;
+  /** Why it is out of service, or offers only a part of its memory. */
+  trouble?: string | undefined;
+}
 
-export async function announceRunner(platform: Platform, id: string, devices: SlotDevice[]): Promise<void> {
-  await platform.db.$executeRaw`
+export interface ConnectedSlot {
+  runnerId: string;
+  slot: number;
+  device: SlotDevice;
+}
+
+/** Gives how many of the live runners of its release started before this one. */
+export async function announceRunner(
+  platform: Platform,
+  id: string,
+  devices: SlotDevice[],
+): Promise<{ elders: number }> {
+  const [standing] = await platform.db.$queryRaw<[{ elders: number }]>`
     INSERT INTO runners (id, host, pid, version, devices, lease_expires_at)
     VALUES (${id}::uuid, ${hostname()}, ${process.pid}, ${VERSION}, ${JSON.stringify(devices)}::json,
             clock_timestamp() + make_interval(secs => ${platform.leaseMs / 1000}))
-    ON CONFLICT (id) DO UPDATE SET lease_expires_at = excluded.lease_expires_at`;
+    ON CONFLICT (id) DO UPDATE SET lease_expires_at = excluded.lease_expires_at, devices = excluded.devices
+    RETURNING (SELECT count(*)::int FROM runners AS other
+               WHERE other.started_at < runners.started_at AND other.lease_expires_at > now()
+                 AND other.devices -> 0 ->> 'reader' = runners.devices -> 0 ->> 'reader') AS elders`;
+  return standing;
 }
 
 export async function withdrawRunner({ db }: Store, id: string): Promise<void> {
@@ -25,13 +44,13 @@ export async function forgetSilentRunners({ db }: Store): Promise<void> {
   await db.$executeRaw`DELETE FROM runners WHERE lease_expires_at < now()`;
 }
 
-export async function connectedSlots({ pool }: Store): Promise<DeviceInfo[]> {
-  const { rows } = await pool.query<{ devices: DeviceInfo[] }>('SELECT devices FROM runners');
-  return rows.flatMap(({ devices }) => devices);
+export async function connectedSlots({ pool }: Store): Promise<ConnectedSlot[]> {
+  const { rows } = await pool.query<{ id: string; devices: SlotDevice[] }>('SELECT id, devices FROM runners');
+  return rows.flatMap(({ id, devices }) => devices.map((device, slot) => ({ runnerId: id, slot, device })));
 }
 
 export async function connectedClasses(store: Store): Promise<ResourceClass[]> {
-  return classesOf(await connectedSlots(store));
+  return classesOf((await connectedSlots(store)).map(({ device }) => device));
 }
 
 export async function listRunners({ db }: Store): Promise<RunnerResource[]> {

@@ -66,3 +66,29 @@ it('stays with the job that it has asked, and asks none that is in its last step
   expect(yielders(urgent, [running('a', ANN), running('b', ANN, { yieldRequested: true })])).toEqual(['b']);
   expect(yielders(urgent, [running('a', ANN, { isEnding: true }), running('b', ANN)])).toEqual(['b']);
 });
+
+const SMALL_JOB = { memoryBytes: 1n, crashes: 0 };
+const LARGE_JOB = { memoryBytes: 2n ** 30n, crashes: 0 };
+
+/** Small jobs of these tokens on one slot, which has room for three. */
+function sharing(prefix: string, tokens: number[]) {
+  const slot = { ...large, jobsAtOnce: 3, smallJobBytes: 2 ** 20 };
+  return tokens.map((token, index) => running(`${prefix}${index}`, token, { ...SMALL_JOB, slot }));
+}
+
+it('displaces one of the jobs that share a slot for a small one, and none while there is room', () => {
+  const urgent = [waiting(BOB, { ...SMALL_JOB, priority: 1 })];
+  expect(yielders(urgent, sharing('a', [ANN, ANN]))).toEqual([]);
+  expect(yielders(urgent, sharing('a', [ANN, ANN, ANN]))).toEqual(['a0']);
+});
+
+it('clears the emptiest shared slot for a job that is large or has crashed, wholly or not at all', () => {
+  const jobs = [...sharing('a', [ANN, ANN, ANN]), ...sharing('b', [ANN, ANN])];
+  expect(yielders([waiting(BOB, { ...LARGE_JOB, priority: 1 })], jobs)).toEqual(['b0', 'b1']);
+  expect(yielders([waiting(BOB, { ...SMALL_JOB, crashes: 1, priority: 1 })], jobs)).toEqual(['b0', 'b1']);
+  expect(yielders([waiting(BOB, LARGE_JOB)], sharing('a', [ANN, ANN]))).toEqual(['a0', 'a1']);
+  // Bob would then have more running than Ann, who would get the slot back.
+  expect(yielders([waiting(BOB, LARGE_JOB)], [...sharing('a', [ANN, ANN, ANN]), running('b', BOB)])).toEqual(
+    [],
+  );
+});

@@ -54,12 +54,13 @@ async function offer(
  * emptied Redis's does. Stale dispatches can hide a gap from that count, so the first few are always offered.
  */
 export async function repairQueue(platform: Platform, resourceClass: ResourceClass): Promise<void> {
-  const { queue, device } = resourceClass;
+  const { queue, device, reader } = resourceClass;
   const held = await platform.queues.size(queue);
   const [{ due }] = await platform.db.$queryRaw<[{ due: number }]>`
     SELECT count(*)::int AS due FROM jobs
     WHERE state = 'queued' AND NOT held AND NOT awaiting AND queued_at < now() - make_interval(secs => ${held > 0 ? SETTLING_SECONDS : 0})
-      AND memory_bytes <= ${device.memoryBytes} AND largest_buffer_bytes <= ${device.largestBufferBytes}`;
+      AND memory_bytes <= ${device.memoryBytes} AND largest_buffer_bytes <= ${device.largestBufferBytes}
+      AND ${reader} <> ALL(declined_by)`;
 
   const jobs = await platform.db.job.findMany({
     where: {
@@ -68,6 +69,7 @@ export async function repairQueue(platform: Platform, resourceClass: ResourceCla
       awaiting: false,
       memoryBytes: { lte: device.memoryBytes },
       largestBufferBytes: { lte: device.largestBufferBytes },
+      NOT: { declinedBy: { has: reader } },
     },
     orderBy: [{ priority: 'desc' }, { sequence: 'asc' }],
     select: { id: true, dispatch: true, priority: true },

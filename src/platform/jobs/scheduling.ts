@@ -5,47 +5,79 @@
 import type { Platform } from '../platform.js';
 import type { Dispatch } from '../queue/queues.js';
 import { classesOf, classOf, type ResourceClass } from '../queue/resource-class.js';
-import { connectedSlots } from '../runners.js';
+import { type ConnectedSlot, connectedSlots } from '../runners.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { type Attempt, type Claimant, claimJob } from './attempts.js';
 import { chooseYielders, firstInTurn, Load, type RunningJob, type WaitingJob } from './turns.js';
 
-/** Of each token, the first `count` jobs that fit the class, with the number that the token has running. */
-function firstInLine(store: Store, { device }: ResourceClass, count: number) {
-  return execute<WaitingJob & { running: number }>(
+export interface Candidate extends WaitingJob {
+  step: number;
+  /** How many jobs its token has running. */
+  running: number;
+}
+
+/** `job` is as it was in the queue. */
+export type Claim = Attempt & { job: Candidate };
+
+/** Of each token, the first `count` jobs that fit the class. */
+function firstInLine(store: Store, { device, reader }: ResourceClass, count: number): Promise<Candidate[]> {
+  return execute<Candidate>(
     store,
     Prisma.sql`
       SELECT line.*, coalesce(extract(epoch FROM served_at), 0)::float8 AS "servedAt",
         (SELECT count(*)::int FROM jobs WHERE state = 'running' AND token_id = tokens.id) AS running
       FROM tokens, LATERAL (
         SELECT id, dispatch, priority, token_id AS "tokenId", extract(epoch FROM queued_at)::float8 AS "queuedAt",
-          sequence, memory_bytes AS "memoryBytes", largest_buffer_bytes AS "largestBufferBytes"
+          sequence, memory_bytes AS "memoryBytes", largest_buffer_bytes AS "largestBufferBytes", crashes, step,
+          declined_by AS "declinedBy"
         FROM jobs
         WHERE token_id = tokens.id AND state = 'queued' AND NOT held AND NOT awaiting
           AND memory_bytes <= ${device.memoryBytes} AND largest_buffer_bytes <= ${device.largestBufferBytes}
+          AND ${reader} <> ALL(declined_by)
         ORDER BY priority DESC, queued_at, sequence LIMIT ${count}
       ) AS line`,
   );
 }
 
+function slotClassOf({ device, share = device }: Claimant): ResourceClass {
+  return classOf(share);
+}
+
 /** Undefined where no job waits that the slot could run. */
+export async function nextInTurn(store: Store, claimant: Claimant): Promise<Candidate | undefined> {
+  const line = await firstInLine(store, slotClassOf(claimant), 1);
+  const load = new Load([]);
+  for (const job of line) load.add(job, job.running);
+  return firstInTurn(line, load);
+}
+
+/** For a slot that a dispatch has woken. */
 export async function claimNext(
   platform: Platform,
   waker: Dispatch,
   claimant: Claimant,
-): Promise<Attempt | undefined> {
+): Promise<Claim | undefined> {
   for (;;) {
-    const line = await firstInLine(platform, classOf(claimant.share ?? claimant.device), 1);
-    const load = new Load([]);
-    for (const job of line) load.add(job, job.running);
-    const next = firstInTurn(line, load);
-    if (!next) return undefined;
-    if (next.id !== waker.id) await renumber(platform, waker);
-    const attempt = await claimJob(platform, next, claimant);
-    if (attempt) return attempt;
+    const job = await nextInTurn(platform, claimant);
+    if (!job) return undefined;
+    if (job.id !== waker.id) await renumber(platform, waker);
+    const attempt = await claimJob(platform, job, claimant);
+    if (attempt) return { ...attempt, job };
   }
+}
+
+/** For a slot that is at work, and so was not woken. Undefined where another was quicker. */
+export async function claimBeside(
+  platform: Platform,
+  job: Candidate,
+  claimant: Claimant,
+): Promise<Claim | undefined> {
+  const attempt = await claimJob(platform, job, claimant);
+  if (!attempt) return undefined;
+  void platform.queues.withdraw(slotClassOf(claimant).queue, job).catch(platform.trouble);
+  return { ...attempt, job };
 }
 
 /** The queue ignores an offer of the dispatch that a slot holds. With a new number, the job can be offered again. */
@@ -56,35 +88,61 @@ async function renumber(store: Store, { id, dispatch }: Dispatch): Promise<void>
   );
 }
 
-type OpenAttempt = Omit<RunningJob, 'slot'> & { queue: string; number: number; isStopping: boolean };
+interface OpenAttempt extends Omit<RunningJob, 'slot'> {
+  number: number;
+  runnerId: string;
+  /** Null from a runner that is older than this column. */
+  slot: number | null;
+  queue: string;
+  isStopping: boolean;
+}
 
 function openAttempts({ db }: Store): Promise<OpenAttempt[]> {
   return db.$queryRaw<OpenAttempt[]>`
-    SELECT id, number, priority, token_id AS "tokenId", queue, yield_requested AS "yieldRequested",
+    SELECT id, number, priority, token_id AS "tokenId", runner_id AS "runnerId", slot, queue,
+      memory_bytes AS "memoryBytes", crashes, yield_requested AS "yieldRequested",
       slice_ends_at <= now() AS "hadItsTurn", step + 1 >= total_steps AS "isEnding",
       requested_state IS NOT NULL AS "isStopping", extract(epoch FROM attempts.started_at)::float8 AS "startedAt"
     FROM attempts JOIN jobs ON jobs.id = job_id WHERE lease_expires_at IS NOT NULL`;
 }
 
+/** Finds each attempt its slot. One that is stopping has as good as left it. */
+function seat(attempts: readonly OpenAttempt[], connected: readonly ConnectedSlot[]) {
+  const slots = connected.map(({ device, ...place }) => ({
+    ...place,
+    ...classOf(device),
+    jobsAtOnce: device.jobsAtOnce ?? 1,
+    smallJobBytes: device.smallJobBytes,
+  }));
+  const free = new Set(slots.filter(({ jobsAtOnce }) => jobsAtOnce > 0));
+  const running: RunningJob[] = [];
+  for (const attempt of attempts.filter(({ isStopping }) => !isStopping)) {
+    const slot =
+      attempt.slot === null
+        ? [...free].find(({ queue }) => queue === attempt.queue)
+        : slots.find((one) => one.runnerId === attempt.runnerId && one.slot === attempt.slot);
+    if (!slot) continue;
+    free.delete(slot);
+    running.push({ ...attempt, slot });
+  }
+  return { running, free: [...free] };
+}
+
 /**
  * Asks the running jobs that keep others from their turn to yield, and withdraws requests that have lost their
- * reason. It decides for all slots at once, so that one waiting job displaces no more than one.
+ * reason. It decides for all slots at once, so that one waiting job clears no more than one.
  */
 export async function requestYields(platform: Platform): Promise<void> {
   const attempts = await openAttempts(platform);
   if (attempts.length === 0) return;
   const slots = await connectedSlots(platform);
-  const free = slots.map(classOf);
-  const running: RunningJob[] = [];
-  for (const attempt of attempts.filter(({ isStopping }) => !isStopping)) {
-    const index = free.findIndex(({ queue }) => queue === attempt.queue);
-    const [slot] = index < 0 ? [] : free.splice(index, 1);
-    if (slot) running.push({ ...attempt, slot });
-  }
+  const { running, free } = seat(attempts, slots);
 
+  const devices = slots.map(({ device }) => device);
+  const places = devices.reduce((sum, { jobsAtOnce = 1 }) => sum + jobsAtOnce, 0);
   const waiting = new Map<string, WaitingJob>();
-  for (const resourceClass of classesOf(slots)) {
-    for (const job of await firstInLine(platform, resourceClass, slots.length)) waiting.set(job.id, job);
+  for (const resourceClass of classesOf(devices)) {
+    for (const job of await firstInLine(platform, resourceClass, places)) waiting.set(job.id, job);
   }
   // A job that was handed back between the two readings is in both.
   if (running.some(({ id }) => waiting.has(id))) return;

@@ -2,15 +2,25 @@
  * Whose turn it is. The highest priority goes first. Among equal priorities it is the token with the fewest jobs
  * running, and then the one that was served longest ago. A token's own jobs go in order of arrival.
  */
-import { fits, needOf, type ResourceClass } from '../queue/resource-class.js';
+import { fits, needOf, type ResourceClass, type Sharing } from '../queue/resource-class.js';
 
-export interface WaitingJob {
+/** A slot, by its class. One that small jobs may share has an object of its own, which all its jobs name. */
+export type Slot = ResourceClass & Sharing;
+
+/** What decides whether a job may share a slot. */
+interface Bulk {
+  memoryBytes: bigint;
+  /** Since its last checkpoint. */
+  crashes: number;
+}
+
+export interface WaitingJob extends Bulk {
   id: string;
   dispatch: number;
   priority: number;
   tokenId: number;
-  memoryBytes: bigint;
   largestBufferBytes: bigint;
+  declinedBy?: string[];
   /** When its token last got or gave up a slot, in seconds; 0 for never. */
   servedAt: number;
   /** When it was queued, in seconds. */
@@ -18,11 +28,11 @@ export interface WaitingJob {
   sequence: bigint;
 }
 
-export interface RunningJob {
+export interface RunningJob extends Bulk {
   id: string;
   priority: number;
   tokenId: number;
-  slot: ResourceClass;
+  slot: Slot;
   /** It has had its time slice. */
   hadItsTurn: boolean;
   /** It is in its last step, so it will end no later than it could yield. */
@@ -30,6 +40,13 @@ export interface RunningJob {
   yieldRequested: boolean;
   /** When its attempt began, in seconds. */
   startedAt: number;
+}
+
+/** A crash takes the job's neighbours with it, so after one each of them runs alone, and only the culprit crashes again. */
+export function mayShare({ memoryBytes, crashes }: Bulk, slot: Slot): boolean {
+  const { device, jobsAtOnce = 1, smallJobBytes = Infinity } = slot;
+  const mostBytes = Math.min(smallJobBytes, device.memoryBytes / jobsAtOnce);
+  return jobsAtOnce > 1 && crashes === 0 && memoryBytes <= mostBytes;
 }
 
 /** How many jobs each token has running. */
@@ -49,60 +66,108 @@ export class Load {
   }
 }
 
-export function firstInTurn(waiting: Iterable<WaitingJob>, load: Load): WaitingJob | undefined {
+export function firstInTurn<Job extends WaitingJob>(waiting: Iterable<Job>, load: Load): Job | undefined {
   const order = (a: WaitingJob, b: WaitingJob) =>
     b.priority - a.priority ||
     load.of(a) - load.of(b) ||
     a.servedAt - b.servedAt ||
     a.queuedAt - b.queuedAt ||
     Number(a.sequence - b.sequence);
-  let first: WaitingJob | undefined;
+  let first: Job | undefined;
   for (const job of waiting) if (!first || order(job, first) < 0) first = job;
   return first;
 }
 
+/** A slot while the waiting jobs are dealt out. */
+interface Place {
+  slot: Slot;
+  staying: RunningJob[];
+  dealt: WaitingJob[];
+}
+
+function placesOf(running: readonly RunningJob[], freeSlots: readonly Slot[]): Place[] {
+  const places: Place[] = freeSlots
+    .toSorted((a, b) => a.device.memoryBytes - b.device.memoryBytes)
+    .map((slot) => ({ slot, staying: [], dealt: [] }));
+  for (const job of running) {
+    const { slot } = job;
+    const shared = (slot.jobsAtOnce ?? 1) > 1 ? places.find((place) => place.slot === slot) : undefined;
+    if (shared) shared.staying.push(job);
+    else places.push({ slot, staying: [job], dealt: [] });
+  }
+  return places;
+}
+
+function hasRoom(slot: Slot, occupants: readonly Bulk[], job: WaitingJob): boolean {
+  if (occupants.length === 0) return true;
+  return occupants.length < (slot.jobsAtOnce ?? 1) && [...occupants, job].every((one) => mayShare(one, slot));
+}
+
 /** Only where the waiting job would be first in turn once the running one is back in the queue. */
-function mustGiveWay(running: RunningJob, waiting: WaitingJob, load: Load): boolean {
-  if (running.isEnding || !fits(needOf(waiting), running.slot)) return false;
+function mustGiveWay(running: RunningJob, waiting: WaitingJob, loadAhead: number): boolean {
+  if (running.isEnding) return false;
   if (running.priority !== waiting.priority) return running.priority < waiting.priority;
-  return running.hadItsTurn && load.of(running) > load.of(waiting);
+  return running.hadItsTurn && loadAhead > 0;
 }
 
 /**
- * The running jobs that should yield. The waiting ones are dealt out in turn, each to a free slot if one fits it,
- * and else in the place of at most one running job: the one with the least claim to stay.
+ * The running jobs that should yield. The waiting ones are dealt out in turn, each to a slot with room if one fits it,
+ * and else in the place of the fewest running jobs, with the least claim to stay.
  */
 export function chooseYielders(
   waiting: readonly WaitingJob[],
   running: readonly RunningJob[],
-  freeSlots: readonly ResourceClass[],
+  freeSlots: readonly Slot[],
 ): RunningJob[] {
   const load = new Load(running);
   const undealt = new Set(waiting);
-  const staying = new Set(running);
-  const free = freeSlots.toSorted((a, b) => a.device.memoryBytes - b.device.memoryBytes);
+  const places = placesOf(running, freeSlots);
   const byClaimToStay = (a: RunningJob, b: RunningJob) =>
     a.priority - b.priority ||
     load.of(b) - load.of(a) ||
     Number(b.yieldRequested) - Number(a.yieldRequested) ||
     a.startedAt - b.startedAt;
 
-  function findRoom(job: WaitingJob): boolean {
-    const slot = free.findIndex((candidate) => fits(needOf(job), candidate));
-    if (slot >= 0) {
-      free.splice(slot, 1);
-      return true;
+  /** Those that must leave the place for the job to have room there, or undefined where too few have to. */
+  function leaversFor(job: WaitingJob, { slot, staying, dealt }: Place): RunningJob[] | undefined {
+    const leavers: RunningJob[] = [];
+    const isRoom = () => hasRoom(slot, [...dealt, ...staying.filter((one) => !leavers.includes(one))], job);
+    for (const other of staying.toSorted(byClaimToStay)) {
+      if (isRoom()) break;
+      const loadAhead = load.of(other) - new Load(leavers).of(other) - load.of(job);
+      if (mustGiveWay(other, job, loadAhead)) leavers.push(other);
     }
-    const [yielder] = [...staying].filter((other) => mustGiveWay(other, job, load)).sort(byClaimToStay);
-    if (!yielder) return false;
-    staying.delete(yielder);
-    load.add(yielder, -1);
-    return true;
+    return isRoom() ? leavers : undefined;
+  }
+
+  function isCheaper(leavers: RunningJob[], others: RunningJob[]): boolean {
+    const [last, otherLast] = [leavers.at(-1), others.at(-1)];
+    if (!last || !otherLast) return otherLast !== undefined;
+    return (
+      (last.priority - otherLast.priority ||
+        leavers.length - others.length ||
+        byClaimToStay(last, otherLast)) < 0
+    );
+  }
+
+  function deal(job: WaitingJob): void {
+    let best: { place: Place; leavers: RunningJob[] } | undefined;
+    for (const place of places.filter(({ slot }) => fits(needOf(job), slot))) {
+      const leavers = leaversFor(job, place);
+      if (leavers && (!best || isCheaper(leavers, best.leavers))) best = { place, leavers };
+    }
+    if (!best) return;
+    const { place, leavers } = best;
+    place.staying = place.staying.filter((other) => !leavers.includes(other));
+    place.dealt.push(job);
+    for (const leaver of leavers) load.add(leaver, -1);
+    load.add(job, 1);
   }
 
   for (let job = firstInTurn(undealt, load); job; job = firstInTurn(undealt, load)) {
     undealt.delete(job);
-    if (findRoom(job)) load.add(job, 1);
+    deal(job);
   }
+  const staying = new Set(places.flatMap((place) => place.staying));
   return running.filter((job) => !staying.has(job));
 }

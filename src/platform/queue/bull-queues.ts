@@ -30,6 +30,8 @@ interface QueueSettings {
 interface Backend<Connection> {
   factory: BackendFactory<IQueueBackend, Connection>;
   options: { connection: Connection; prefix?: string };
+  /** For a consumer, where it differs. */
+  consumerConnection?: Connection;
 }
 
 export async function openBullQueues(settings: QueueSettings): Promise<Queues> {
@@ -37,7 +39,12 @@ export async function openBullQueues(settings: QueueSettings): Promise<Queues> {
   if (redisUrl === undefined) {
     const connection = { connectionString: databaseUrl, max: 2 };
     await migrateQueueTables(connection);
-    return queuesOn({ factory: createPostgresBackend, options: { connection } }, settings);
+    // A consumer asks one thing at a time, and opens another connection to listen on.
+    const consumerConnection = { ...connection, max: 1 };
+    return queuesOn(
+      { factory: createPostgresBackend, options: { connection }, consumerConnection },
+      settings,
+    );
   }
   await checkRedis(redisUrl);
   const connection = { url: redisUrl, retryStrategy: () => RETRY_MS };
@@ -115,6 +122,7 @@ function queuesOn<Connection>(backend: Backend<Connection>, { leaseMs, trouble }
       ({ data }) => (inHand = take(data).catch(trouble)),
       {
         ...backend.options,
+        connection: backend.consumerConnection ?? backend.options.connection,
         lockDuration: leaseMs,
         stalledInterval: Math.ceil(leaseMs / 2),
         // The database counts crashes. A stalled dispatch just goes round again, to be claimed or dropped.
@@ -136,6 +144,9 @@ function queuesOn<Connection>(backend: Backend<Connection>, { leaseMs, trouble }
   return {
     async offer(name, dispatches) {
       if (dispatches.length > 0) await ask(name, (queue) => queue.addBulk(dispatches.map(asBullJob)));
+    },
+    async withdraw(name, dispatch) {
+      await ask(name, (queue) => queue.remove(asBullJob(dispatch).opts.jobId));
     },
     size: (name) => ask(name, (queue) => queue.getJobCountByTypes('waiting', 'prioritized', 'active')),
     consume,

@@ -15,6 +15,8 @@ export interface Consumer {
 export interface Queues {
   /** Adds those that the queue does not already hold. */
   offer(queue: string, dispatches: readonly Dispatch[]): Promise<void>;
+  /** Removes one, unless it is gone or in a consumer's hands. */
+  withdraw(queue: string, dispatch: Dispatch): Promise<void>;
   /** How many the queue holds, including those in a consumer's hands. */
   size(queue: string): Promise<number>;
   /** One at a time: by priority, then in order of arrival. A dispatch is gone once `take` has settled. */

@@ -1,0 +1,109 @@
+/**
+ * The jobs in one child. The queue wakes an empty slot. While that runs small jobs it looks in the database for
+ * more, and widens by one lane at a time, so that a job goes to an empty slot where there is one.
+ */
+import { messageOf } from '../src/io/message-of.js';
+import type { Claimant } from '../src/platform/jobs/attempts.js';
+import { type Claim, claimBeside, nextInTurn } from '../src/platform/jobs/scheduling.js';
+import { mayShare } from '../src/platform/jobs/turns.js';
+import { classOf } from '../src/platform/queue/resource-class.js';
+import { pause } from '../src/platform/timing.js';
+import type { SlotHealth } from './slot-health.js';
+import type { OpenChild, SlotPlan } from './slot-plan.js';
+import { runAttempt, type SlotContext } from './supervision.js';
+
+const WIDEN_EVERY_MS = 500;
+
+export class Lanes {
+  /** By lane. */
+  private readonly running = new Map<number, Promise<void>>();
+  private most: number;
+  private openLanes = 1;
+  /** How many jobs may run at present. */
+  private width = 1;
+  private widensAt = 0;
+  private emptySince = -Infinity;
+  private jobEnd = new AbortController();
+
+  constructor(
+    private readonly context: SlotContext,
+    private readonly open: OpenChild,
+    private readonly health: SlotHealth,
+    private readonly sharing: SlotPlan['sharing'],
+  ) {
+    this.most = sharing.jobsAtOnce;
+  }
+
+  /** Resolves once `first` and all the jobs that joined it have ended. None joins once `accepts` is false. */
+  async occupy(first: Claim, claimant: Claimant, accepts: () => boolean): Promise<void> {
+    if (performance.now() > this.emptySince + WIDEN_EVERY_MS) this.narrow();
+    this.start(first);
+    const slot = { ...classOf(this.health.offered), ...this.sharing };
+    const isSmall = (job: Claim['job']) => mayShare(job, slot);
+    while (isSmall(first.job) && this.running.size > 0 && accepts()) {
+      this.jobEnd = new AbortController();
+      if (performance.now() >= this.widensAt) this.widen();
+      await this.fill(claimant, (job) => accepts() && isSmall(job)).catch(this.context.platform.trouble);
+      await pause(WIDEN_EVERY_MS, this.jobEnd.signal);
+    }
+    await Promise.all(this.running.values());
+    this.emptySince = performance.now();
+  }
+
+  private widen(): void {
+    this.width = Math.min(this.width + 1, this.most);
+    this.widensAt = performance.now() + WIDEN_EVERY_MS;
+  }
+
+  private narrow(): void {
+    this.width = Math.max(1, this.running.size);
+    this.widensAt = performance.now() + WIDEN_EVERY_MS;
+  }
+
+  /** It never passes over the job whose turn it is, so a large one gets the slot once the small ones have ended. */
+  private async fill(claimant: Claimant, admits: (job: Claim['job']) => boolean): Promise<void> {
+    const { platform } = this.context;
+    while (this.running.size < this.width) {
+      const next = await nextInTurn(platform, claimant);
+      if (!next || !admits(next)) {
+        this.narrow();
+        return;
+      }
+      if (this.running.size === this.openLanes) {
+        await this.openLane();
+      } else {
+        const claim = await claimBeside(platform, next, claimant);
+        if (claim) this.start(claim);
+      }
+    }
+  }
+
+  private async openLane(): Promise<void> {
+    const { child, assignment } = this.open;
+    try {
+      await child.ask({ type: 'open', ...assignment }, this.openLanes);
+      this.openLanes++;
+    } catch (error) {
+      this.most = this.width = this.openLanes;
+      throw new Error(`the slot has no room for more than ${this.most} jobs: ${messageOf(error)}`, {
+        cause: error,
+      });
+    }
+  }
+
+  private start(claim: Claim): void {
+    const { context, health } = this;
+    let number = 0;
+    while (this.running.has(number)) number++;
+    const attempt = { jobId: claim.jobId, number: claim.number };
+    const work = context.allocation
+      .during(attempt, () => runAttempt(context, { child: this.open.child, number }, attempt))
+      .then(({ job, ...performance }) => health.noteEnding(claim, performance, job?.step))
+      .catch(context.platform.trouble)
+      .finally(() => {
+        this.running.delete(number);
+        this.jobEnd.abort();
+      });
+    this.running.set(number, work);
+  }
+}
