@@ -3,6 +3,7 @@ import Type from 'typebox';
 import { formatBytes } from '../../src/compute/description.js';
 import { storeFile } from '../../src/platform/blobs/files.js';
 import { uploadLimit } from '../../src/platform/blobs/settings.js';
+import { Refusal } from '../../src/platform/errors.js';
 import { fileSchema } from '../../src/platform/resources.js';
 import { downloadResponses, sendFile } from '../download.js';
 import { judgedLater } from '../requests.js';
@@ -25,14 +26,9 @@ const downloadSchema = {
   response: downloadResponses,
 };
 
-class UploadTooLarge extends Error {
-  readonly statusCode = 413;
-
-  constructor(limit: number) {
-    super(
-      `the file exceeds ${formatBytes(limit)}, the limit that ERGODIC_UPLOAD_LIMIT sets for this service`,
-    );
-  }
+function tooLarge(limit: number): Refusal {
+  const message = `the file exceeds ${formatBytes(limit)}, the limit that ERGODIC_UPLOAD_LIMIT sets for this service`;
+  return new Refusal('too-large', { field: 'body', message });
 }
 
 async function* limited(request: IncomingMessage, limit: number): AsyncGenerator<Uint8Array> {
@@ -40,7 +36,7 @@ async function* limited(request: IncomingMessage, limit: number): AsyncGenerator
   // Should the store fail, the connection must stay open for the answer.
   for await (const piece of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
     bytes += piece.length;
-    if (bytes > limit) throw new UploadTooLarge(limit);
+    if (bytes > limit) throw tooLarge(limit);
     yield piece;
   }
 }
@@ -64,7 +60,7 @@ export const fileRoutes = routes('files', (app) => {
 
   app.post('/files', { schema: uploadSchema, validatorCompiler: judgedLater }, async (request, reply) => {
     try {
-      if (Number(request.headers['content-length']) > limit) throw new UploadTooLarge(limit);
+      if (Number(request.headers['content-length']) > limit) throw tooLarge(limit);
       const file = await storeFile(app.platform, limited(request.raw, limit));
       reply.code(201).header('location', `/v1/files/${file.id}`);
       return file;

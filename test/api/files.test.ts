@@ -1,7 +1,10 @@
 import { createCipheriv, createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { request } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { buffer, json } from 'node:stream/consumers';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { startApi } from '../../api/server.js';
+import { ErgodicClient } from '../../src/client/client.js';
 import { memorySource } from '../../src/io/byte-source.js';
 import { until } from '../support/command.js';
 import { TOKEN, useService } from '../support/service.js';
@@ -54,6 +57,31 @@ describe('POST /v1/files', () => {
   });
 });
 
+describe('an upload past the limit', () => {
+  it('is refused at once by its stated length', async () => {
+    const headers = { authorization, 'content-length': 2 ** 39 + 1 };
+    const upload = request(`${service.api.url}/v1/files`, { method: 'POST', headers });
+    upload.flushHeaders();
+    const [response] = await once(upload, 'response');
+    expect(response.statusCode).toBe(413);
+    expect(await json(response)).toMatchObject({ detail: expect.stringContaining('exceeds 512 GiB') });
+    upload.destroy();
+  });
+
+  it('is refused as it passes ERGODIC_UPLOAD_LIMIT, and leaves nothing', async () => {
+    vi.stubEnv('ERGODIC_UPLOAD_LIMIT', '2MiB');
+    const api = await startApi({ ...service.connections, port: 0 }).finally(vi.unstubAllEnvs);
+    onTestFinished(api.close);
+    const client = new ErgodicClient({ url: api.url, token: TOKEN });
+    await client.upload(memorySource('noise', noise(2 * MIB)));
+    const blobs = await service.platform.db.blob.count();
+    for (const size of [2 * MIB + 1, 20 * MIB]) {
+      await expect(client.upload(memorySource('noise', noise(size)))).rejects.toThrow('exceeds 2 MiB');
+    }
+    expect(await service.platform.db.blob.count()).toBe(blobs);
+  });
+});
+
 describe('GET /v1/files/{id}', () => {
   const content = noise(2 * MIB + 100);
   const size = content.length;
@@ -76,6 +104,15 @@ describe('GET /v1/files/{id}', () => {
     await download(`bytes=${size}-`).expect(416).expect('content-range', `bytes */${size}`);
     await download('bytes=9-3').expect(200).expect('content-length', `${size}`);
     await download('bytes=0-3').set('if-range', '"another"').expect(200);
+  });
+
+  it('says that a file is damaged, and mends it when it is uploaded again', async () => {
+    const { db } = service.platform;
+    const { id } = await service.client.upload(noise(77));
+    await db.blobChunk.deleteMany({ where: { blob: { file: { id } } } });
+    expect((await service.get(`/v1/files/${id}`).expect(500)).body.detail).toMatch(/is damaged: byte 0/);
+    await service.client.upload(noise(77));
+    expect(await buffer(service.client.download(id))).toEqual(noise(77));
   });
 
   it('gives the size alone to HEAD', async () => {

@@ -82,7 +82,7 @@ async function* listed(
   }
 }
 
-export function s3BlobStore(s3: S3Connection, root: string): OutsideStore {
+export function s3BlobStore(s3: S3Connection, root: string, pageSize = 1000): OutsideStore {
   const prefix = `${root}blobs/`;
   const marker = `${root}store.json`;
 
@@ -98,12 +98,22 @@ export function s3BlobStore(s3: S3Connection, root: string): OutsideStore {
 
   async function* list(): AsyncGenerator<Entry> {
     const nextObjects = { 'continuation-token': 'NextContinuationToken' };
-    for await (const item of listed(s3, { 'list-type': '2', prefix }, 'Contents', nextObjects)) {
+    for await (const item of listed(
+      s3,
+      { 'list-type': '2', prefix, 'max-keys': `${pageSize}` },
+      'Contents',
+      nextObjects,
+    )) {
       const id = idIn(item);
       if (id) yield { id, modifiedAt: new Date(textOf(item, 'LastModified') ?? 0), remove: () => remove(id) };
     }
     const nextUploads = { 'key-marker': 'NextKeyMarker', 'upload-id-marker': 'NextUploadIdMarker' };
-    for await (const item of listed(s3, { uploads: '', prefix }, 'Upload', nextUploads)) {
+    for await (const item of listed(
+      s3,
+      { uploads: '', prefix, 'max-uploads': `${pageSize}` },
+      'Upload',
+      nextUploads,
+    )) {
       const id = idIn(item);
       if (!id) continue;
       const abort = () => abortUpload(s3, prefix + id, textOf(item, 'UploadId') ?? '');
