@@ -40,7 +40,7 @@ async function peakMemory(pid: number): Promise<string> {
 }
 
 async function transfer(settings: NodeJS.ProcessEnv, bytes: number): Promise<string> {
-  const service = await startService(settings);
+  const service = await startService(settings, { withRunner: false });
   const speedSince = (began: number) => `${(bytes / 1000 / (performance.now() - began)).toFixed(0)} MB/s`;
   try {
     const upBegan = performance.now();
