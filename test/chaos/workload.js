@@ -34,7 +34,7 @@ const DOCUMENTS = {
   stars: () => ({
     kind: 'nbody.evolve',
     checkpointEvery: 6,
-    spec: { particles: { plummer: { count: 1024 } }, timeStep: 0.01, steps: 40, saveEvery: 8 },
+    spec: { particles: { plummer: { count: 512 } }, timeStep: 0.01, steps: 40, saveEvery: 8 },
   }),
   follower: (round, ids) => ({
     kind: 'lattice.measure',

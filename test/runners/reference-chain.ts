@@ -61,6 +61,8 @@ export function referenceChain() {
 export async function holdChainAt(databaseUrl: string, step: number) {
   const { files } = await referenceChain();
   const connection = new pg.Client(databaseUrl);
+  // A test may cut it, which also lets the runner go on.
+  connection.on('error', () => undefined);
   await connection.connect();
   onTestFinished(() => connection.end());
   await connection.query('BEGIN');
