@@ -10,7 +10,7 @@ import { dropSlowClients, timeoutsOf } from './access/slow-clients.js';
 import { BODY_LIMIT, type Limits, limitsFromEnvironment } from './limits.js';
 import { monitor } from './monitoring.js';
 import { describeRoutes } from './openapi.js';
-import { answerError, answerUnknownRoute } from './problems.js';
+import { answerError, answerUnknownRoute, answerUnreadable } from './problems.js';
 import { parseJsonBody, validatorOf } from './requests.js';
 import { analysisRoutes } from './routes/analyses.js';
 import { campaignRoutes } from './routes/campaigns.js';
@@ -65,6 +65,7 @@ export async function buildApp(
     bodyLimit: BODY_LIMIT,
     trustProxy: limits.proxies || false,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1000 },
+    clientErrorHandler: answerUnreadable,
     frameworkErrors: (error, request, reply) => void answerError(error, request, reply),
   });
   app.decorate('limits', limits);

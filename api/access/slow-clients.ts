@@ -35,4 +35,10 @@ export function dropSlowClients(app: FastifyInstance): void {
     }
     done();
   });
+
+  // Node discards the rest of a body that was refused, for some clients read no answer before they have sent all.
+  app.addHook('onResponse', ({ raw, socket }, _reply, done) => {
+    if (!raw.complete) setTimeout(() => raw.complete || socket.destroy(), 1000 * arrivalSeconds).unref();
+    done();
+  });
 }

@@ -12,6 +12,7 @@ import { queuePage } from './pages/queue.js';
 import { signInPage } from './pages/sign-in.js';
 import { submitPage } from './pages/submit.js';
 import { button } from './parts/fields.js';
+import { identify, identity } from './parts/identity.js';
 import { empty } from './parts/notices.js';
 
 interface Section {
@@ -55,6 +56,7 @@ function show(whySignedOut?: string): void {
   stay = new AbortController();
   const isSignedIn = currentToken() !== null;
   nav.hidden = leave.hidden = !isSignedIn;
+  identify(stay.signal);
   const page = isSignedIn ? pageOf(new Visit(location.hash, stay.signal)) : signInPage(whySignedOut);
   main.replaceChildren(...h('div', {}, page).childNodes);
   if (!isSignedIn) main.querySelector('input')?.focus();
@@ -77,7 +79,7 @@ function header(): HTMLElement {
   return h(
     'header',
     {},
-    h('div', { class: 'row' }, skip, brand, nav, h('a', { href: 'docs' }, 'API'), leave),
+    h('div', { class: 'row' }, skip, brand, nav, h('a', { href: 'docs' }, 'API'), identity, leave),
   );
 }
 

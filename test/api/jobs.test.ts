@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../src/io/input-error.js';
 import { parseJob } from '../../src/kinds/job.js';
+import { joinEnsembles } from '../../src/platform/ensembles/membership.js';
+import { submitJob } from '../../src/platform/jobs/submit.js';
 import { VERSION } from '../../src/version.js';
-import { measuring, quenchedJob } from '../support/command.js';
+import { measuring, quenchedJob, until } from '../support/command.js';
 import { useService } from '../support/service.js';
 
 const service = useService();
@@ -106,6 +108,48 @@ describe('POST /v1/jobs', () => {
   });
 });
 
+describe('submissions that come together', () => {
+  it('share commits, and each get their own job', async () => {
+    const names = Array.from({ length: 150 }, (_, index) => `together ${index}`);
+    const documents = names.map((name, index) =>
+      quenchedJob({ gauge: { beta: 4 + (index % 7) / 10 } }, { name }),
+    );
+    const ids = await Promise.all(
+      documents.map((document) => submitJob(service.platform, { document, tokenId: 1 })),
+    );
+    const jobs = await Promise.all(ids.map((id) => service.client.job(id)));
+    expect(jobs.map(({ name }) => name)).toEqual(names);
+    expect(new Set(jobs.map(({ ensembleId }) => ensembleId)).size).toBe(7);
+    const { rows } = await service.platform.pool.query(
+      'SELECT DISTINCT xmin::text FROM jobs WHERE id = ANY($1)',
+      [ids],
+    );
+    expect(rows.length).toBeLessThan(5);
+  });
+
+  it('do not fail with one that the database refuses', async () => {
+    const before = await storedJobs();
+    const outcomes = await Promise.allSettled(
+      [1, 999_999, 1].map((tokenId) => submitJob(service.platform, { document: quenchedJob(), tokenId })),
+    );
+    expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+    expect(await storedJobs()).toBe(before + 2);
+  });
+
+  it('do not wait for one that waits for a lock', async () => {
+    const document = quenchedJob({ gauge: { beta: 3.21 } });
+    let held;
+    await service.platform.db.$transaction(async (tx) => {
+      await joinEnsembles(tx, [parseJob(document)]);
+      held = service.client.submit(document);
+      const waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock'";
+      await until(async () => (await service.platform.pool.query(waiting)).rowCount);
+      await submit(quenchedJob()).expect(201);
+    });
+    expect((await held).state).toBe('queued');
+  });
+});
+
 describe('Idempotency-Key', () => {
   const unseeded = quenchedJob({}, { seed: undefined });
   const keyed = (key: string, document) => submit(document).set('Idempotency-Key', key);
@@ -123,6 +167,9 @@ describe('Idempotency-Key', () => {
   it('refuses another body, and a key that is too long', async () => {
     const { body: job } = await keyed('b', unseeded).expect(201);
     expect((await problem(keyed('b', { ...unseeded, seed: job.seed }), 422)).detail).toContain(job.id);
+    const ensembles = await service.platform.db.ensemble.count();
+    await problem(keyed('b', quenchedJob({ gauge: { beta: 1.23 } })), 422);
+    expect(await service.platform.db.ensemble.count()).toBe(ensembles);
     expect((await problem(keyed('k'.repeat(256), unseeded), 400)).detail).toContain('Idempotency-Key');
   });
 });

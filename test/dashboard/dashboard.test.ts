@@ -100,6 +100,25 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
     await service.platform.db.job.updateMany({ data: { state: 'cancelled', finishedAt: new Date() } });
   });
 
+  it('shows who is signed in, what is not theirs to change, and that their token was revoked', async () => {
+    const { token } = await service.person('visitor', 'read');
+    const { id } = await service.client.submit(tinyChain());
+    await service.client.cancel(id);
+    const page = await open(`${service.api.url}/#token=${token}`, { refusals: /status of 40[13]/ });
+    await page.getByRole('banner').getByText('visitor (read)').waitFor();
+    await page.goto(`${service.api.url}/#/jobs/${id}`);
+    await page.getByText('Your token can only read').waitFor();
+    expect(await button(page, 'Retry').count()).toBe(0);
+
+    await page.getByRole('link', { name: 'Submit' }).click();
+    await button(page, 'Submit').click();
+    await page.getByText(/needs the role submit/).waitFor();
+    await service.client.tokens.revoke('visitor');
+    await page.getByRole('link', { name: 'Queue' }).click();
+    await page.getByText('The service does not know that token.').waitFor();
+    expect(await page.getByRole('banner').innerText()).not.toContain('visitor');
+  });
+
   it('plots 100,000 values, and keeps a log as text', async () => {
     const { id } = await service.client.submit(tinyChain({ gauge: { beta: 1 }, trajectories: 99_998 }));
     await service.post(`/v1/jobs/${id}/pause`).expect(200);

@@ -25,7 +25,7 @@ export class ServiceError extends Error {
 
   /** Whether the same request may yet succeed. */
   get isPassing(): boolean {
-    return this.status === 0 || this.status >= 500;
+    return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
 
@@ -50,14 +50,16 @@ async function refusalOf(response: Response): Promise<ServiceError> {
 }
 
 async function request(address: string, init: RequestInit): Promise<Response> {
+  const sent = currentToken();
   // A header cannot hold other characters, so no token has them.
-  const token = (currentToken() ?? '').replace(/[^!-~]/g, '?');
+  const token = (sent ?? '').replace(/[^!-~]/g, '?');
   const headers = { authorization: `Bearer ${token}` };
   const response = await fetch(address, { ...init, headers }).catch(() => undefined);
   init.signal?.throwIfAborted();
   connection.dispatchEvent(new Event(response && !OUTAGES.includes(response.status) ? 'found' : 'lost'));
   if (!response) throw new ServiceError(UNREACHABLE);
-  if (response.status === 401) signOut('The service does not know that token.');
+  // Meanwhile somebody may have signed in with another.
+  if (response.status === 401 && sent === currentToken()) signOut('The service does not know that token.');
   if (!response.ok) throw await refusalOf(response);
   return response;
 }

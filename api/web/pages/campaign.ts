@@ -25,6 +25,7 @@ function overview(campaign: CampaignResource): Child {
     Jobs: jobCounts(campaign),
     'At most at once': campaign.concurrency,
     Seed: campaign.seed,
+    Owner: campaign.owner,
     Submitted: ago(campaign.createdAt),
   });
   const { error } = campaign;
@@ -47,6 +48,7 @@ export function campaignPage(visit: Visit, id: string): Child {
     const buttons = controls(actions, {
       noun: 'campaign',
       address,
+      owner: campaign.owner,
       state,
       canRetry: jobs.failed + jobs.cancelled > 0,
       canDelete: true,

@@ -26,6 +26,7 @@ function campaignTable(campaigns: CampaignResource[]): Child {
   return table('Campaigns', campaigns, ({ id }) => id, [
     { title: 'Campaign', style: 'name', cell: nameCell },
     { title: 'Kind', style: 'minor', cell: ({ kind }) => kind },
+    { title: 'Owner', style: 'minor', cell: ({ owner }) => owner },
     { title: 'State', cell: stateCell },
     { title: 'Steps', cell: progressOf },
     { title: 'Points', style: 'number minor', cell: ({ points }) => count(points) },
@@ -42,6 +43,7 @@ export function campaignsPage(visit: Visit): Child {
       { name: 'state', label: 'State', choices: STATES },
       { name: 'name', label: 'Name' },
       { name: 'tag', label: 'Tag' },
+      { name: 'owner', label: 'Owner' },
     ],
     render: campaignTable,
     whenEmpty: () =>

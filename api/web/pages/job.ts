@@ -45,6 +45,7 @@ function overview(job: JobResource): Child {
     Device: device && `${device.name} (${device.backend})`,
     'Run time': runTime(job),
     'Time left': timeLeft(job),
+    Owner: job.owner,
     Submitted: ago(job.createdAt),
     Priority: job.priority,
     Seed: job.seed,
@@ -114,6 +115,7 @@ export function jobPage(visit: Visit, id: string): Child {
     const buttons = controls(actions, {
       noun: 'job',
       address,
+      owner: job.owner,
       state,
       canRetry,
       canDelete: !job.campaign,

@@ -22,10 +22,12 @@ function describeDevice({ name, backend, memoryBytes, limits }: Device): string 
 
 function devicesCell({ devices }: RunnerResource): Child {
   const all = devices.map(describeDevice);
-  return [...new Set(all)].map((device) => {
+  const lines = [...new Set(all)].map((device) => {
     const slots = all.filter((other) => other === device).length;
     return h('p', {}, slots > 1 && `${slots} × `, device);
   });
+  const troubles = new Set(devices.flatMap(({ trouble }) => trouble ?? []));
+  return [lines, [...troubles].map((trouble) => remark(trouble, 'warning'))];
 }
 
 async function loadRunners(signal: AbortSignal) {
@@ -76,6 +78,7 @@ export function queuePage(visit: Visit): Child {
       { name: 'kind', label: 'Kind', choices: kinds },
       { name: 'name', label: 'Name' },
       { name: 'tag', label: 'Tag' },
+      { name: 'owner', label: 'Owner' },
     ],
     render: jobTable,
     whenEmpty: () => empty('No jobs yet', h('a', { href: '#/submit' }, 'Submit one from an example'), '.'),

@@ -17,7 +17,7 @@ export function signInPage(refusal: string | undefined): Child {
     h('button', { class: 'primary' }, 'Sign in'),
     remark([
       h('code', {}, 'ergodic up'),
-      ' says where the token is. In a terminal, it prints a link that signs you in.',
+      ' says where the token is. In a terminal, it prints a link that signs you in. In a group, an administrator gives you a token.',
     ]),
   );
 }

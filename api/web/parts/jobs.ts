@@ -7,6 +7,7 @@ import type { Actions } from './actions.js';
 import { ago, gauge, linkTo, remark, stateBadge, tagList } from './blocks.js';
 import { confirmed } from './dialog.js';
 import { field } from './fields.js';
+import { whyReadOnly } from './identity.js';
 import { table } from './table.js';
 
 export const STATES: JobState[] = ['queued', 'running', 'paused', 'completed', 'failed', 'cancelled'];
@@ -41,6 +42,7 @@ export function jobTable(jobs: JobResource[]): HTMLElement {
   return table('Jobs', jobs, ({ id }) => id, [
     { title: 'Job', style: 'name', cell: nameCell },
     { title: 'Kind', style: 'minor', cell: ({ kind }) => kind },
+    { title: 'Owner', style: 'minor', cell: ({ owner }) => owner },
     { title: 'State', cell: stateOf },
     { title: 'Steps', cell: progressOf },
     { title: 'Priority', style: 'number minor', cell: ({ priority }) => priority },
@@ -62,6 +64,7 @@ export async function askForTrajectories(): Promise<{ trajectories: number } | u
 export interface Controlled {
   noun: 'job' | 'campaign';
   address: string;
+  owner: string;
   state: JobState;
   canRetry: boolean;
   canDelete: boolean;
@@ -72,6 +75,8 @@ export interface Controlled {
 
 export function controls(actions: Actions, subject: Controlled): Child {
   const { noun, address, state, canRetry, canDelete, askForExtension, changed } = subject;
+  const objection = whyReadOnly(subject.owner);
+  if (objection) return h('span', { class: 'muted' }, objection);
   const send = (verb: string, body?: object) => post(`${address}/${verb}`, body).finally(changed);
 
   async function cancel(): Promise<void> {

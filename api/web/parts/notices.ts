@@ -18,7 +18,8 @@ export function notice(tone: 'info' | 'good' | 'warning' | 'error', title: strin
 function titleOf(error: Error): string {
   if (!(error instanceof ServiceError)) return 'That did not work.';
   if (error.isOutage) return 'No answer.';
-  if (error.isPassing) return 'The service failed.';
+  if (error.status >= 500) return 'The service failed.';
+  if (error.status === 403) return 'Not allowed:';
   return error.status === 404 ? 'Not found:' : 'Refused:';
 }
 
