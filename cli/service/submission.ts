@@ -25,7 +25,7 @@ export async function readyJob(file: DocumentFile): Promise<Ready<Job>> {
 }
 
 export async function readyCampaign(file: DocumentFile): Promise<Ready<CampaignDocument>> {
-  parseCampaign(file.document);
+  await parseCampaign(file.document);
   const inputs = await openCampaignFiles(file);
   const client = await connect();
   const uploaded = new Map<string, string>();

@@ -35,6 +35,20 @@ export async function* encodeCheckpoint(
   yield* bytes;
 }
 
+async function storedHeader(source: ByteSource, length: number): Promise<StoredHeader> {
+  const damaged = new Error(`${source.name} is not a checkpoint: its header is damaged`);
+  if (PREFIX_BYTES + length > source.size) throw damaged;
+  const json = Buffer.from(await source.read(PREFIX_BYTES, length)).toString();
+  let header;
+  try {
+    header = JSON.parse(json) as StoredHeader | null;
+  } catch {
+    throw damaged;
+  }
+  if (!header || !Number.isInteger(header.version)) throw damaged;
+  return header;
+}
+
 export async function decodeCheckpoint(
   source: ByteSource,
 ): Promise<CheckpointHeader & { state: SavedState<ByteSource> }> {
@@ -43,8 +57,7 @@ export async function decodeCheckpoint(
     throw new Error(`${source.name} is not a checkpoint`);
   }
   const length = prefix.readUInt32LE(MAGIC.length);
-  const json = Buffer.from(await source.read(PREFIX_BYTES, length)).toString();
-  const { version, values, ...header } = JSON.parse(json) as StoredHeader;
+  const { version, values, ...header } = await storedHeader(source, length);
   if (version !== FORMAT_VERSION) {
     throw new NewerFormatError(`${source.name} has format ${version}, which needs a newer Ergodic`);
   }

@@ -30,15 +30,15 @@ async function planAddition(store: Store, campaign: Campaign, addition: Addition
   });
   const known = new Set(stored.map(({ specSha256 }) => specSha256));
   const places = addition.sweep || addition.points ? placesOf(addition, replicas) : [];
-  const fresh = parsePoints(campaign.job, places, replicas).filter(
+  const fresh = (await parsePoints(campaign.job, places, replicas)).filter(
     ({ specSha256 }) => !known.has(specSha256),
   );
   refuseBeyondLimit(fresh.length > 0 ? 'points' : 'replicas', stored.length + fresh.length, replicas);
-  if (campaign.until) checkGoal(fresh, campaign.until);
+  if (campaign.until) await checkGoal(fresh, campaign.until);
 
   const short = replicas > campaign.replicas ? stored : [];
   const oldPlaces = short.map(({ parameters }) => ({ parameters: parameters as Parameters }));
-  const old = numbered(parsePoints(campaign.job, oldPlaces, replicas), 0);
+  const old = numbered(await parsePoints(campaign.job, oldPlaces, replicas), 0);
   const points = numbered(fresh, stored.length);
   const settings = { ...campaign, replicas };
   const members = [

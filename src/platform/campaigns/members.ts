@@ -1,6 +1,6 @@
 /** The jobs of a campaign: one for each replica of each point. */
-import { setImmediate as breathe } from 'node:timers/promises';
 import { canonicalHash } from '../../io/json.js';
+import { pacer } from '../../io/pace.js';
 import { insertJobs } from '../jobs/insert.js';
 import { type PreparedJob, prepareJob } from '../jobs/prepare.js';
 import type { JobRow } from '../jobs/rows.js';
@@ -12,8 +12,6 @@ import type { Campaign } from './rows.js';
 import { describeParameters } from './sweep.js';
 
 const LONGEST_NAME = 200;
-/** Other requests are answered between so many jobs. */
-const JOBS_PER_TURN = 200;
 
 export interface NumberedPoint extends ParsedPoint {
   index: number;
@@ -57,6 +55,7 @@ export async function prepareMembers(
   firstReplica = 0,
 ): Promise<Member[]> {
   const members: Member[] = [];
+  const pace = pacer();
   for (const point of points) {
     for (let replica = firstReplica; replica < settings.replicas; replica++) {
       const prepared = await prepareJob(store, documentAt(settings, point, replica)).catch(
@@ -65,7 +64,7 @@ export async function prepareMembers(
         },
       );
       members.push({ point: point.index, replica, parameters: point.parameters, prepared });
-      if (members.length % JOBS_PER_TURN === 0) await breathe();
+      await pace();
     }
   }
   return members;

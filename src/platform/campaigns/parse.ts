@@ -2,6 +2,7 @@
 import { randomInt } from 'node:crypto';
 import { InputError, type Problem } from '../../io/input-error.js';
 import { canonicalHash, exactJson } from '../../io/json.js';
+import { pacer } from '../../io/pace.js';
 import { type Job, parseJob } from '../../kinds/job.js';
 import type { JsonObject } from '../../kinds/kind.js';
 import { validated } from '../../kinds/validation.js';
@@ -37,10 +38,10 @@ export interface ParsedCampaign extends Settings {
 }
 
 /** Throws an InputError that names the first bad point, and each bad field of it. */
-export function parseCampaign(document: unknown): ParsedCampaign {
+export async function parseCampaign(document: unknown): Promise<ParsedCampaign> {
   const given = validated(campaignSchema, document);
   const { name = null, tags = [], job, replicas = 1, concurrency = null } = given;
-  const points = parsePoints(job, placesOf(given, replicas), replicas);
+  const points = await parsePoints(job, placesOf(given, replicas), replicas);
   const [{ job: first }] = points as [ParsedPoint];
   const seed = given.seed ?? (job.seed === undefined ? randomInt(2 ** 48 - 1) : first.seed);
 
@@ -48,15 +49,21 @@ export function parseCampaign(document: unknown): ParsedCampaign {
   if (given.until) {
     const chain = chainOf(first.kind, 'until');
     until = completeGoal(given.until, Math.max(...points.map((point) => chain.length(point.job.spec))));
-    checkGoal(points, until);
+    await checkGoal(points, until);
   }
   return { kind: first.kind, name, tags, seed, job, replicas, concurrency, until, points };
 }
 
-export function parsePoints(template: JsonObject, places: readonly Place[], replicas: number): ParsedPoint[] {
+export async function parsePoints(
+  template: JsonObject,
+  places: readonly Place[],
+  replicas: number,
+): Promise<ParsedPoint[]> {
+  const pace = pacer();
   const bySpec = new Map<string, ParsedPoint>();
   let bytes = 0;
   for (const place of places) {
+    await pace();
     const job = jobAt(template, place);
     bytes += replicas * JSON.stringify(job).length;
     if (bytes > MOST_BYTES) {
@@ -79,8 +86,13 @@ function jobAt(template: JsonObject, place: Place): Job {
   }
 }
 
-export function checkGoal(points: readonly (Place & { job: Job })[], { observable }: Goal): void {
+export async function checkGoal(
+  points: readonly (Place & { job: Job })[],
+  { observable }: Goal,
+): Promise<void> {
+  const pace = pacer();
   for (const point of points) {
+    await pace();
     try {
       checkMeasured(point.job, observable);
     } catch (error) {

@@ -15,7 +15,7 @@ import { settle } from './settle.js';
 
 /** Stores and dispatches a campaign, and returns its id. Bad input throws an InputError, and stores nothing. */
 export async function submitCampaign(platform: Platform, submission: Submission): Promise<string> {
-  const parsed = parseCampaign(submission.document);
+  const parsed = await parseCampaign(submission.document);
   const earlier = await earlierCampaign(platform, submission);
   if (earlier) return earlier;
   try {
@@ -65,7 +65,7 @@ async function insertCampaign(platform: Platform, parsed: ParsedCampaign, submis
 
 /** Makes every check that submitting does, and stores nothing. */
 export async function dryRunCampaign(store: Store, document: unknown): Promise<DryRunResource> {
-  const parsed = parseCampaign(document);
+  const parsed = await parseCampaign(document);
   const members = await prepareMembers(store, parsed, numbered(parsed.points, 0));
   const jobs = members.map(({ prepared: { job, need }, ...place }) => ({
     ...place,

@@ -9,12 +9,12 @@ import { packagePath } from '../../../src/platform/package-root.js';
 import { quenchedJob } from '../../support/command.js';
 
 const job = quenchedJob();
-const specsOf = (fields) =>
-  parseCampaign({ job, ...fields }).points.map((point) => point.job.spec as HmcSpec);
+const specsOf = async (fields) =>
+  (await parseCampaign({ job, ...fields })).points.map((point) => point.job.spec as HmcSpec);
 
-function problemsOf(fields) {
+async function problemsOf(fields) {
   try {
-    parseCampaign({ job, ...fields });
+    await parseCampaign({ job, ...fields });
   } catch (error) {
     if (error instanceof InputError) return error.problems;
     throw error;
@@ -23,42 +23,45 @@ function problemsOf(fields) {
 }
 
 describe('a sweep', () => {
-  it('is a product with the list of points, and its last path varies fastest', () => {
+  it('is a product with the list of points, and its last path varies fastest', async () => {
     const points = [{ start: 'cold' }, { start: 'hot' }];
-    const specs = specsOf({ points, sweep: { 'gauge.beta': [5, 6], trajectories: [1, 2] } });
+    const specs = await specsOf({ points, sweep: { 'gauge.beta': [5, 6], trajectories: [1, 2] } });
     expect(specs.map(({ start, gauge, trajectories }) => `${start} ${gauge.beta} ${trajectories}`)).toEqual(
       ['cold', 'hot'].flatMap((start) => ['5 1', '5 2', '6 1', '6 2'].map((rest) => `${start} ${rest}`)),
     );
     expect(job).toEqual(quenchedJob());
   });
 
-  it('may be absent, or supply what the job leaves out', () => {
-    expect(specsOf({})).toHaveLength(1);
+  it('may be absent, or supply what the job leaves out', async () => {
+    expect(await specsOf({})).toHaveLength(1);
     const sweep = { lattice: [[2, 2, 2, 2]], 'gauge.beta': [5] };
-    expect(specsOf({ job: { kind: 'lattice.hmc' }, sweep })).toMatchObject([{ gauge: { beta: 5 } }]);
+    expect(await specsOf({ job: { kind: 'lattice.hmc' }, sweep })).toMatchObject([{ gauge: { beta: 5 } }]);
   });
 
-  it('sets items of lists, whole objects, and a field inside a swept object', () => {
+  it('sets items of lists, whole objects, and a field inside a swept object', async () => {
     const sweep = {
       'quarks.0.kappa': [0.1],
       quarks: [[{ action: 'wilson', flavours: 4 }]],
       'lattice.3': [8],
     };
-    expect(specsOf({ sweep })).toMatchObject([
+    expect(await specsOf({ sweep })).toMatchObject([
       { lattice: [4, 4, 4, 8], quarks: [{ flavours: 4, kappa: 0.1 }] },
     ]);
   });
 
-  it('reaches fields that only have a default, even inside a list', () => {
+  it('reaches fields that only have a default, even inside a list', async () => {
     const withQuarks = quenchedJob({ quarks: [{ action: 'wilson', kappa: 0.1 }] });
     const sweep = { 'integrator.inner.0.steps': [7], 'solver.tolerance': [1e-10] };
-    expect(specsOf({ job: withQuarks, sweep })).toMatchObject([
+    expect(await specsOf({ job: withQuarks, sweep })).toMatchObject([
       { integrator: { inner: [{ steps: 7 }] }, solver: { tolerance: 1e-10 } },
     ]);
   });
 
-  it("fills in each point's own defaults", () => {
-    const specs = specsOf({ job: quenchedJob({ integrator: {} }), sweep: { 'integrator.length': [1, 2] } });
+  it("fills in each point's own defaults", async () => {
+    const specs = await specsOf({
+      job: quenchedJob({ integrator: {} }),
+      sweep: { 'integrator.length': [1, 2] },
+    });
     expect(specs.map(({ integrator }) => integrator.steps)).toEqual([10, 20]);
   });
 });
@@ -76,8 +79,8 @@ describe('bad input', () => {
     ['__proto__.polluted', 'is not a known key'],
     ['gauge.constructor.prototype.polluted', 'is not a known key'],
     ['__proto__', 'is not a known key'],
-  ])('names the path "%s"', (path, cause) => {
-    expect(problemsOf({ sweep: { [path]: [2] } })).toEqual([
+  ])('names the path "%s"', async (path, cause) => {
+    expect(await problemsOf({ sweep: { [path]: [2] } })).toEqual([
       { field: `sweep.${path}`, message: expect.stringContaining(cause) },
     ]);
     expect('polluted' in {}).toBe(false);
@@ -106,23 +109,23 @@ describe('bad input', () => {
       'until',
       'needs a Markov chain',
     ],
-  ])('refuses %j', (fields, field, cause) => {
-    expect(problemsOf(fields)).toEqual([{ field, message: expect.stringContaining(cause) }]);
+  ])('refuses %j', async (fields, field, cause) => {
+    expect(await problemsOf(fields)).toEqual([{ field, message: expect.stringContaining(cause) }]);
   });
 
-  it('refuses a sweep that is too large before it expands it', () => {
+  it('refuses a sweep that is too large before it expands it', async () => {
     const values = Array.from({ length: 1000 }, (_, index) => index);
-    expect(problemsOf({ sweep: { a: values, b: values, c: values, d: values }, replicas: 2 })).toEqual([
+    expect(await problemsOf({ sweep: { a: values, b: values, c: values, d: values }, replicas: 2 })).toEqual([
       { field: 'sweep', message: expect.stringMatching(/2000000000000 jobs.*at most 10000/) },
     ]);
   });
 });
 
-it("takes the campaign's seed, or else the job's, or else draws one", () => {
-  expect(parseCampaign({ job, seed: 0 }).seed).toBe(0);
-  expect(parseCampaign({ job }).seed).toBe(job.seed);
+it("takes the campaign's seed, or else the job's, or else draws one", async () => {
+  expect((await parseCampaign({ job, seed: 0 })).seed).toBe(0);
+  expect((await parseCampaign({ job })).seed).toBe(job.seed);
   const unseeded = { job: { ...job, seed: undefined } };
-  expect(parseCampaign(unseeded).seed).not.toBe(parseCampaign(unseeded).seed);
+  expect((await parseCampaign(unseeded)).seed).not.toBe((await parseCampaign(unseeded)).seed);
 });
 
 it('lets short chains catch up first, and none pass the budget', () => {
@@ -134,7 +137,7 @@ it('lets short chains catch up first, and none pass the budget', () => {
   expect(ruling([])).toMatchObject({ outcome: 'abandoned' });
 });
 
-it.each(readdirSync(packagePath('examples/campaigns')))('accepts examples/campaigns/%s', (file) => {
+it.each(readdirSync(packagePath('examples/campaigns')))('accepts examples/campaigns/%s', async (file) => {
   const document = parse(readFileSync(packagePath(`examples/campaigns/${file}`), 'utf8'));
-  expect(parseCampaign(document).tags).toContain('example');
+  expect((await parseCampaign(document)).tags).toContain('example');
 });
