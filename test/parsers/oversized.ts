@@ -127,6 +127,7 @@ const TRIANGLE = '$Nodes\n3\n1 0 0 0\n2 1 0 0\n3 0 1 0\n$EndNodes\n';
 const CUBE = `$Nodes\n8\n${times(8, (n) => `${n + 1} ${[0, 1, 1, 0][n % 4]} ${(n >> 1) % 2} ${n >> 2}\n`)}$EndNodes\n`;
 const elements = (count: number, element: (index: number) => string) =>
   `$Elements\n${count}\n${times(count, element)}$EndElements\n`;
+const MANY_OBSERVABLES = Array.from({ length: 100_000 }, (_, n) => `energy${n % 200}.${Math.floor(n / 200)}`);
 const FORMULA = `x${'+x'.repeat(999)}`;
 
 /** The largest that a request or an upload can bring, which take seconds to make or to read. */
@@ -180,6 +181,12 @@ export const SLOW: Oversized[] = [
     () => particles(gzipSync(`x y\n1 2\n${`${' '.repeat(999)}\n`.repeat(70_000)}`)),
     'unpack it first',
   ],
+  [
+    'a named formula, used often among many observables',
+    () => parseQuantity(`t0${'+t0'.repeat(600)}`, MANY_OBSERVABLES, { t0: 'flowT0(energy0, 0.02)' }),
+    null,
+  ],
+  ['an unknown name among many observables', () => parseQuantity('zz', MANY_OBSERVABLES), ', …'],
   ['short rows of particles', () => particles('1 2\n'.repeat(MIB / 2)), null],
   ['comments before particles', () => particles(`${`# ${'x y '.repeat(8000)}\n`.repeat(32)}1 2\n`), null],
   [
