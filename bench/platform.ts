@@ -1,9 +1,11 @@
 /**
  * What the platform itself costs: `node dist/bench/platform.js [--only PART] [--scale 0.1] [--queue postgres|redis]`.
  * Each part starts its own PostgreSQL, API and runner. `--scale` shrinks its data, or its time.
+ * `drain` starts 32 runners, which take some 10 GB, so it runs only when it is named.
  */
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { drainFigures } from './platform/drain.js';
 import type { Figure } from './platform/figures.js';
 import { fileFigures } from './platform/files.js';
 import { jobFigures } from './platform/jobs.js';
@@ -28,6 +30,7 @@ const PARTS = {
       yield* storeFigures(service, await seedStore(service, scale));
     }),
   files: () => fileFigures(2e9 * scale),
+  drain: () => drainFigures(scale, queues),
   submissions: () => submissionFigures(scale, queues),
 } satisfies Record<string, () => AsyncIterable<Figure>>;
 
@@ -42,6 +45,7 @@ function print(name: string, figure: string): void {
   process.stdout.write(`${name.padEnd(58)}${figure}\n`);
 }
 
-const parts = chosen('only', Object.keys(PARTS) as (keyof typeof PARTS)[]);
+const names = Object.keys(PARTS) as (keyof typeof PARTS)[];
+const parts = chosen('only', names).filter((part) => part !== 'drain' || values.only === part);
 print('machine', `${availableParallelism()} cores of ${cpus()[0]?.model ?? 'an unknown processor'}`);
 for (const part of parts) for await (const [name, figure] of PARTS[part]()) print(name, figure);
