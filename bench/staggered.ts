@@ -73,10 +73,8 @@ export async function rhmc(bench: Bench): Promise<Figure[]> {
   const solver = { ...spec.solver, tolerance: attainableTolerance(spec.solver.tolerance, device) };
   const settings = { ...theory, quarks: seaQuarksOf(spec), integrator, solver };
   const dynamics = dynamicsOn(gauge, settings, (more) => (iterations += more));
-  const oneStep = { ...dynamics, integrator: { ...dynamics.integrator, steps: 1 }, length: STEP_SIZE };
-  await followTrajectory(oneStep, { seed: 1, step: 2 });
-
-  // Every kernel is now compiled, and every iteration recorded.
+  // The first trajectory compiles the kernels, and records the solvers' iterations.
+  await followTrajectory(dynamics, { seed: 1, step: 2 });
   iterations = 0;
   device.timings.reset();
   const { deltaH } = await device.phase('the rest', () => followTrajectory(dynamics, { seed: 1, step: 3 }));

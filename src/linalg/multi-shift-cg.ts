@@ -147,8 +147,7 @@ export class MultiShiftCg {
     progress.start(b2, tolerance);
     const goal = { tolerance, maxIterations: this.options.maxIterations };
     const report = await progress.follow(goal, (first, end) => this.iterations.queue(first, end));
-    solutions.absorb(residuals, log);
-    await solutions.chargeWork();
+    await solutions.finish(residuals, log);
     return report;
   }
 

@@ -118,7 +118,7 @@ const absorbBlock = kernel({
     residuals: list(reads(packets)),
     weights: reads(reals(2)),
   },
-  // Only the device knows which solutions still move, so `chargeWork` adds those.
+  // Only the device knows which solutions still move, so `finish` adds those.
   cost: ({ residuals }) => packetCost(0, residuals),
   unchargedWork: 4 * WEIGHTS * PACKET_REALS,
   body(item, { array, stride, first, count, residuals, weights }) {
@@ -230,11 +230,12 @@ export class ShiftedSolutions {
     }
   }
 
-  /** Adds the passes over x and p since `start` to the timing breakdown. */
-  async chargeWork(): Promise<void> {
-    const states = await this.states.read();
-    const blocks = states.filter((_, index) => STATE[index % STATE.length] === 'blocks');
-    const moved = this.space.length * blocks.reduce((sum, count) => sum + count, 0);
+  /** Takes in the last iterations, and meanwhile adds the passes over x and p since `start` to the timing breakdown. */
+  async finish(residuals: readonly Vector[], log: CgLog): Promise<void> {
+    const states = await this.states.readWhile(() => this.absorb(residuals, log));
+    const column = (name: keyof State<number>) => states.filter((_, k) => STATE[k % STATE.length] === name);
+    const stillMoving = column('residual2').filter((residual2) => residual2 > 0).length;
+    const moved = this.space.length * column('blocks').reduce((sum, count) => sum + count, stillMoving);
     this.space.device.timings.charge({
       flops: 4 * WEIGHTS * moved,
       bytes: 4 * this.weights.elementBytes * moved,
