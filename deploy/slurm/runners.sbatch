@@ -1,15 +1,14 @@
 #!/bin/bash
 # Runs an Ergodic runner on each node of an allocation. What follows the script's name goes to `ergodic runner`.
 #
-#   sbatch --partition gpu --gpus-per-node 4 --array 1-30%2 runners.sbatch
+#   sbatch --partition gpu --gpus-per-node 4 --cpus-per-task 8 --array 1-30%2 runners.sbatch
 #
 # That gives 30 allocations, two at a time. A job that one leaves unfinished goes on in another.
 #
 #SBATCH --job-name=ergodic
 #SBATCH --time=24:00:00
 #SBATCH --ntasks-per-node=1
-#SBATCH --gpus-per-node=1
-#SBATCH --cpus-per-gpu=2
+#SBATCH --cpus-per-task=2
 #SBATCH --requeue
 #SBATCH --open-mode=append
 # The signal follows the limit, even if that is changed. With --walltime, large checkpoints begin earlier still.
@@ -36,5 +35,5 @@ job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TAS
 time_left=$(squeue --noheader --jobs "$job" --format %L)
 
 # One runner's end, when it is idle or has failed, must not end those on the other nodes.
-exec srun --export=ALL --wait=0 --kill-on-bad-exit=0 \
+exec srun --export=ALL --cpus-per-task="$SLURM_CPUS_PER_TASK" --wait=0 --kill-on-bad-exit=0 \
   ergodic runner --device cuda --walltime "$time_left" --idle-exit 5m "$@"
