@@ -74,7 +74,7 @@ const at = (...names) => join(scratch, ...names);
 
 /** None of the settings of a real service, nor those that `npm run` hands down. */
 const inherited = Object.entries(process.env).filter(
-  ([name]) => !/^(npm_|ERGODIC_|DATABASE_URL|REDIS_URL)/.test(name),
+  ([name]) => !/^(npm_|ERGODIC_(?!THREADS)|DATABASE_URL|REDIS_URL)/.test(name),
 );
 const environment = { ...Object.fromEntries(inherited), XDG_CACHE_HOME: at('cache') };
 
