@@ -16,6 +16,8 @@ const LEAST_HITS = 0.6;
 /** Long enough that no load on the machine disturbs the undisturbed run. */
 const CALM_LEASE_SECONDS = 600;
 const PROBLEMS_SHOWN = 30;
+/** Two jobs in two processes, two in the threads of one, and one alone. */
+const RUNNER_FLAGS = [['--slots', '2'], ['--jobs-per-slot', '2'], []];
 
 const choice = (flag, help, choices) => new Option(flag, help).choices(choices).default(choices[0]);
 const options = new Command('npm run chaos --')
@@ -57,31 +59,35 @@ function plan() {
 }
 
 function runDisturbed({ queue, faults }) {
-  return withSite(queue, { queue, slots: [1, 1, 2], leaseSeconds: options.lease }, async (site, workload) => {
-    say(`The ${queue} queue, with its logs in ${site.folder}`);
-    const calm = new AbortController();
-    const storming = storm({ site, workload, faults, random, say }).finally(() => calm.abort());
-    const [blows] = await Promise.all([storming, workload.feed(calm.signal)]);
-    await workload.drain();
-    await until('the API is ready', () => site.api.isReady);
-    // Every key must still give what it gave.
-    for (const name of workload.ids.keys()) await workload.submit(name);
+  return withSite(
+    queue,
+    { queue, runnerFlags: RUNNER_FLAGS, leaseSeconds: options.lease },
+    async (site, workload) => {
+      say(`The ${queue} queue, with its logs in ${site.folder}`);
+      const calm = new AbortController();
+      const storming = storm({ site, workload, faults, random, say }).finally(() => calm.abort());
+      const [blows] = await Promise.all([storming, workload.feed(calm.signal)]);
+      await workload.drain();
+      await until('the API is ready', () => site.api.isReady);
+      // Every key must still give what it gave.
+      for (const name of workload.ids.keys()) await workload.submit(name);
 
-    const deaths = site.daemons.flatMap(({ name, unprovokedEnds }) =>
-      unprovokedEnds.map((how) => `${name} ended by itself, with ${how}`),
-    );
-    return {
-      queue,
-      ...(await assess(site, blows)),
-      resent: workload.resent,
-      problems: [...workload.problems, ...deaths, ...(await brokenInvariants(site, workload.ids))],
-      evidence: await gatherEvidence(site, workload.ids),
-    };
-  });
+      const deaths = site.daemons.flatMap(({ name, unprovokedEnds }) =>
+        unprovokedEnds.map((how) => `${name} ended by itself, with ${how}`),
+      );
+      return {
+        queue,
+        ...(await assess(site, blows)),
+        resent: workload.resent,
+        problems: [...workload.problems, ...deaths, ...(await brokenInvariants(site, workload.ids))],
+        evidence: await gatherEvidence(site, workload.ids),
+      };
+    },
+  );
 }
 
 function runUndisturbed(names) {
-  const settings = { queue: 'postgres', slots: [2], leaseSeconds: CALM_LEASE_SECONDS };
+  const settings = { queue: 'postgres', runnerFlags: [['--slots', '2']], leaseSeconds: CALM_LEASE_SECONDS };
   return withSite('undisturbed', settings, async (site, workload) => {
     say(`The same ${names.size} submissions, undisturbed`);
     for (const name of names) await workload.submit(name);
@@ -91,12 +97,14 @@ function runUndisturbed(names) {
 }
 
 /** Prints how one queue fared, and gives its problems. */
-function judge({ queue, bySort, outcomes, resent, problems, evidence }, undisturbed) {
+function judge({ queue, bySort, outcomes, bystanders, resent, problems, evidence }, undisturbed) {
   const sum = (column) => Object.values(bySort).reduce((total, row) => total + row[column], 0);
   const attempts = Object.entries(outcomes).map(([outcome, count]) => `${count} ${outcome}`);
   console.log(`\nOn the ${queue} queue, ${sum('hits')} of ${sum('faults')} faults hit running jobs.`);
   console.table(bySort);
   console.log(`Attempts: ${attempts.join(', ')}. Requests sent again: ${resent}.`);
+  for (const { count, cause } of bystanders)
+    console.log(`${count} crashed with no fault on their runner: ${cause}.`);
   console.log(`Compared: ${describeEvidence(evidence)}.`);
 
   const found = Object.keys(evidence).map((name) => firstDifference(name, evidence[name], undisturbed[name]));

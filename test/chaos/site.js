@@ -56,9 +56,9 @@ class Postgres {
 }
 
 export class Site {
-  /** `slots` has one number for each runner. */
-  constructor({ folder, queue, files, slots, leaseSeconds }) {
-    Object.assign(this, { folder, queue, files, slots, leaseSeconds });
+  /** `runnerFlags` has a list for each runner. */
+  constructor({ folder, queue, files, runnerFlags, leaseSeconds }) {
+    Object.assign(this, { folder, queue, files, runnerFlags, leaseSeconds });
     this.runners = [];
   }
 
@@ -82,8 +82,8 @@ export class Site {
     };
     this.client = new ErgodicClient({ url: `http://127.0.0.1:${port}`, token });
     this.api = this.#ergodic('api', ['serve', '--port', `${port}`]);
-    this.runners = this.slots.map((count, index) =>
-      this.#ergodic(`runner-${index + 1}`, ['runner', '--device', 'cpu', '--slots', `${count}`]),
+    this.runners = this.runnerFlags.map((flags, index) =>
+      this.#ergodic(`runner-${index + 1}`, ['runner', '--device', 'cpu', ...flags]),
     );
     await until('the API is ready', () => this.api.isReady);
     await this.query(AUDIT);

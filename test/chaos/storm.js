@@ -61,6 +61,7 @@ export async function storm({ site, workload, faults, random, say }) {
       blows.push(blow);
       say(`${blows.length}/${faults.length} ${name}${part === 'runner' ? ` (${victim.runner.name})` : ''}`);
       await strike({ site, random, complain, ...victim });
+      blow.over = new Date();
     });
     await Promise.all(striking);
   }
@@ -83,5 +84,20 @@ export async function assess(site, blows) {
   }
   const outcomes = {};
   for (const { outcome } of rows) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
-  return { bySort, outcomes };
+  return { bySort, outcomes, bystanders: await bystanders(site, blows) };
+}
+
+/** Not a loss, but wasted work: a claim whose answer was lost, or a lease too short for a loaded machine. */
+function bystanders(site, blows) {
+  const struck = blows
+    .filter(({ part }) => part === 'runner')
+    .map(({ attempts, at, over }) => ({ runner_id: attempts[0].runnerId, at, over }));
+  return site.query(
+    `SELECT count(*), split_part(message, 'crashed: ', 2) AS cause FROM attempts JOIN logs USING (job_id)
+     WHERE starts_with(message, 'attempt ' || number || ' crashed') AND NOT EXISTS (
+       SELECT FROM json_to_recordset($1) AS blow (runner_id uuid, at timestamptz, over timestamptz)
+       WHERE blow.runner_id = attempts.runner_id AND ended_at > at AND started_at < over)
+     GROUP BY cause`,
+    [JSON.stringify(struck)],
+  );
 }

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { type Runner, startRunner } from '../../runners/runner.js';
 import { memorySource } from '../../src/io/byte-source.js';
 import { isRunningHere } from '../../src/io/process-identity.js';
+import { nextInTurn } from '../../src/platform/jobs/scheduling.js';
 import * as resources from '../../src/platform/resources.js';
 import { VERSION } from '../../src/version.js';
 import { damaged, measuring, quenchedJob, until, workspace } from '../support/command.js';
@@ -98,6 +99,24 @@ describe.each(QUEUE_BACKENDS)('runners on the %s queue', (backend) => {
       expect(provenance.attempts.map(({ outcome }) => outcome)).toEqual(['stopped', 'crashed', 'stopped']);
       const { steps } = await client.observable(id, 'plaquette');
       expect(steps).toEqual(Array.from({ length: progress.step }, (_, index) => index + 1));
+    });
+
+    it('leaves a job that it cannot read to a newer runner, and the job says so', async () => {
+      const { client, platform } = service;
+      const blocker = await client.submit(endlessJob());
+      await service.reaches(blocker.id, ({ state }) => state === 'running');
+      const { id, spec } = await client.submit(quenchedJob());
+      await platform.db.job.update({ where: { id }, data: { spec: { ...spec, novelty: 1 } } });
+      await client.cancel(blocker.id);
+
+      // It is first in line, so a runner that kept claiming it would never come to this one.
+      await service.completion((await client.submit(quenchedJob())).id);
+      const waiting = expect.stringMatching(/waits for a newer runner.*cannot read it.*novelty/);
+      expect(await client.job(id)).toMatchObject({ state: 'queued', attempts: 1, error: null, waiting });
+      const [device] = runner.devices;
+      const newer = { runnerId: '', device, share: { ...device, reader: 'newer' } };
+      expect(await nextInTurn(platform, newer)).toMatchObject({ id, crashes: 0 });
+      await client.cancel(id);
     });
 
     it('fails a solve that does not converge, with the step and residual, and goes on', async () => {

@@ -9,7 +9,7 @@ import { runJob, YieldedError } from '../../kinds/run.js';
 import { WriteBehind } from '../../kinds/write-behind.js';
 import { openFile } from '../blobs/files.js';
 import { withoutSecrets } from '../secrets.js';
-import { isFull, patiently, StoreError } from '../store/patience.js';
+import { isFull, type Patience, patiently, StoreError } from '../store/patience.js';
 import type { Store } from '../store/store.js';
 import type { Attempt } from './attempts.js';
 import { soundCheckpoint } from './checkpoints.js';
@@ -21,6 +21,7 @@ import { documentOf, findJob } from './rows.js';
 /** Reads that wait for the store. It remembers their failure, which a parser may report as one of its own. */
 class Reader {
   failure: StoreError | undefined;
+  onWait: Patience['onWait'];
 
   constructor(
     private readonly store: Store,
@@ -29,7 +30,7 @@ class Reader {
 
   async read<T>(work: () => Promise<T>): Promise<T> {
     try {
-      return await patiently(this.store, { signal: this.signal }, work);
+      return await patiently(this.store, { signal: this.signal, onWait: this.onWait }, work);
     } catch (error) {
       if (error instanceof StoreError) this.failure ??= error;
       throw error;
@@ -73,6 +74,7 @@ export async function perform(
     const job = documentOf(row);
     const database = new DatabaseSink(store, attempt, row);
     const sink = new WriteBehind(database);
+    reader.onWait = (trouble) => sink.log('warning', trouble);
     try {
       const open = async (id: string) => reader.source(await reader.read(() => openFile(store, id)));
       const inputs = await openInputs(job, open);

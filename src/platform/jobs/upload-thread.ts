@@ -4,6 +4,6 @@ import { serveWrites } from '../../io/writer-thread.js';
 import { openStore } from '../store/store.js';
 import { type Upload, uploadHere } from './uploads.js';
 
-const store = openStore(workerData as string);
+const store = openStore(workerData as string, { connections: 2 });
 
 serveWrites((upload: Upload, content) => uploadHere(store, upload, content));

@@ -35,7 +35,7 @@ export interface Patience {
   signal?: AbortSignal | undefined;
   graceMs?: number;
   /** Told once, in words, that the work has to wait. */
-  onWait?: (reason: string) => void;
+  onWait?: ((reason: string) => void) | undefined;
 }
 
 /** The `kind` of a blob store's error, which may have come from another thread. */
