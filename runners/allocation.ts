@@ -4,6 +4,7 @@ import type { Store } from '../src/platform/store/store.js';
 
 const LOOK_EVERY_MS = 100;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LEAST_EXIT_MS = 1000;
 const LEAST_STOP_GRACE_MS = 120_000;
 /** For handing the jobs back and exiting, once they are checkpointed; or a quarter of a shorter walltime. */
 const LEAVING_MS = 20_000;
@@ -49,7 +50,7 @@ export class Allocation {
 
   /** By then the process must end, even if the database has not answered. */
   get msUntilExit(): number {
-    return this.msUntilLeaving(0.1);
+    return Math.max(this.msUntilLeaving(0.1), LEAST_EXIT_MS);
   }
 
   /** Idle time counts from here, so that a slow start does not use it up. */

@@ -1,28 +1,19 @@
 /** A thread of a runner's child. It keeps the device open, and performs one attempt after another on it. */
 import { freemem } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
-import { OutOfMemoryError } from '../src/compute/backend.js';
 import { measureLimits } from '../src/compute/limits.js';
 import { openDevice } from '../src/compute/open.js';
-import { messageOf } from '../src/io/message-of.js';
-import type { Ending } from '../src/platform/jobs/endings.js';
 import { perform } from '../src/platform/jobs/perform.js';
 import { openStore, type Store } from '../src/platform/store/store.js';
-import {
-  type Answers,
-  type Assignment,
-  type Order,
-  type Performance,
-  type Question,
-  reportOf,
-} from './protocol.js';
+import { blame } from './blame.js';
+import { type Answers, type Assignment, type Order, type Question, reportOf } from './protocol.js';
 import { Pulse } from './pulse.js';
 import { WatchedDevice } from './watched-device.js';
 
 /** One for batches of observables, and one for a file or a checkpoint. */
 const CONNECTIONS = 2;
-/** V8's words where the host has no memory for an array. */
-const HOST_ALLOCATION_FAILURE = /Array buffer allocation failed|Failed to allocate memory/;
+/** Making a context takes seconds, and on a wedged GPU for ever. */
+const OPENING_SECONDS = 120;
 
 const pulse = new Pulse(workerData as SharedArrayBuffer);
 let opened: { store: Store; device: WatchedDevice } | undefined;
@@ -31,7 +22,9 @@ let yieldWanted = false;
 
 /** A lost GPU may still open, so it has to take and give back a number. */
 async function openSoundDevice({ device: choice, index }: Assignment): Promise<WatchedDevice> {
-  const device = new WatchedDevice(await openDevice(choice, index), pulse);
+  pulse.secondsOwed = OPENING_SECONDS;
+  pulse.enter();
+  const device = new WatchedDevice(await openDevice(choice, index).finally(() => pulse.leave()), pulse);
   await device.scope(async () => {
     const array = device.array('u32', 1);
     array.write(Uint32Array.of(1));
@@ -39,27 +32,6 @@ async function openSoundDevice({ device: choice, index }: Assignment): Promise<W
     if (back !== 1) throw new Error(`${device.info.name} does not give back what was written to it`);
   });
   return device;
-}
-
-/** A job that failed by the fault of its node has crashed instead, and so is tried again. */
-function judge(ending: Ending, device: WatchedDevice): Performance {
-  const error = device.takeError();
-  const message = ending.outcome === 'failed' ? ending.failure.message : '';
-  if (HOST_ALLOCATION_FAILURE.test(message)) {
-    return {
-      ending: { outcome: 'crashed', cause: `the host had no memory for it: ${message}` },
-      fault: 'memory',
-    };
-  }
-  if (error === undefined) return { ending };
-  const fault = error instanceof OutOfMemoryError ? 'memory' : 'device';
-  if (ending.outcome !== 'failed') return { ending, fault };
-  const { name } = device.info;
-  const cause =
-    fault === 'memory'
-      ? `${name} had too little memory free, perhaps because another program holds some: ${messageOf(error)}`
-      : `the device ${name} failed: ${message}`;
-  return { ending: { outcome: 'crashed', cause }, fault };
 }
 
 async function answer(question: Exclude<Question, { type: 'count' }>): Promise<Answers[keyof Answers]> {
@@ -77,13 +49,12 @@ async function answer(question: Exclude<Question, { type: 'count' }>): Promise<A
       return measureLimits(device).finally(() => device.takeError());
     case 'freeMemory':
       return device.backend.freeBytes?.() ?? (device.info.backend === 'cpu' ? freemem() : null);
-    case 'perform':
+    case 'perform': {
       stopping = new AbortController();
       yieldWanted = false;
-      return judge(
-        await perform(store, device, question.attempt, stopping.signal, () => yieldWanted),
-        device,
-      );
+      const ending = await perform(store, device, question.attempt, stopping.signal, () => yieldWanted);
+      return blame(ending, device.takeError(), device.info.name);
+    }
   }
 }
 

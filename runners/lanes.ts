@@ -4,7 +4,7 @@
  */
 import { messageOf } from '../src/io/message-of.js';
 import type { Claimant } from '../src/platform/jobs/attempts.js';
-import { type Claim, claimBeside, nextInTurn } from '../src/platform/jobs/scheduling.js';
+import { type Claim, claimBeside, crashesOf, nextInTurn } from '../src/platform/jobs/scheduling.js';
 import { mayShare } from '../src/platform/jobs/turns.js';
 import { classOf } from '../src/platform/queue/resource-class.js';
 import { pause } from '../src/platform/timing.js';
@@ -17,6 +17,7 @@ const WIDEN_EVERY_MS = 500;
 export class Lanes {
   /** By lane. */
   private readonly running = new Map<number, Promise<void>>();
+  /** Fewer than planned where a lane would not open. */
   private most: number;
   private openLanes = 1;
   /** How many jobs may run at present. */
@@ -34,16 +35,26 @@ export class Lanes {
     this.most = sharing.jobsAtOnce;
   }
 
+  get jobsAtOnce(): number {
+    return this.health.isShortOfMemory ? 1 : this.most;
+  }
+
   /** Resolves once `first` and all the jobs that joined it have ended. None joins once `accepts` is false. */
   async occupy(first: Claim, claimant: Claimant, accepts: () => boolean): Promise<void> {
     if (performance.now() > this.emptySince + WIDEN_EVERY_MS) this.narrow();
     this.start(first);
-    const slot = { ...classOf(this.health.offered), ...this.sharing };
+    const slot = { ...classOf(this.health.offered), ...this.sharing, jobsAtOnce: this.jobsAtOnce };
     const isSmall = (job: Claim['job']) => mayShare(job, slot);
-    while (isSmall(first.job) && this.running.size > 0 && accepts()) {
+    let { crashes } = first.job;
+    while (isSmall({ ...first.job, crashes: 0 }) && this.running.size > 0 && accepts()) {
       this.jobEnd = new AbortController();
-      if (performance.now() >= this.widensAt) this.widen();
-      await this.fill(claimant, (job) => accepts() && isSmall(job)).catch(this.context.platform.trouble);
+      try {
+        // A job that has crashed is left alone until its next checkpoint.
+        if (crashes > 0) crashes = await crashesOf(this.context.platform, first.jobId);
+        else await this.fill(claimant, (job) => accepts() && isSmall(job));
+      } catch (error) {
+        if (accepts()) this.context.platform.trouble(error);
+      }
       await pause(WIDEN_EVERY_MS, this.jobEnd.signal);
     }
     await Promise.all(this.running.values());
@@ -63,6 +74,7 @@ export class Lanes {
   /** It never passes over the job whose turn it is, so a large one gets the slot once the small ones have ended. */
   private async fill(claimant: Claimant, admits: (job: Claim['job']) => boolean): Promise<void> {
     const { platform } = this.context;
+    if (performance.now() >= this.widensAt) this.widen();
     while (this.running.size < this.width) {
       const next = await nextInTurn(platform, claimant);
       if (!next || !admits(next)) {

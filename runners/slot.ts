@@ -30,6 +30,7 @@ function untilAborted(signals: AbortSignal[], ms: number | undefined): Promise<v
 export class Slot {
   private readonly health: SlotHealth;
   private isResting = false;
+  private lanes: Lanes | undefined;
 
   /** `announce` tells the database of a change in what `describe` gives. */
   constructor(
@@ -43,7 +44,8 @@ export class Slot {
   describe(): SlotDevice {
     const { offered, trouble } = this.health;
     const { limits, sharing } = this.plan;
-    return { ...offered, limits, ...sharing, ...(this.isResting && { jobsAtOnce: 0 }), trouble };
+    const jobsAtOnce = this.isResting ? 0 : (this.lanes ?? sharing).jobsAtOnce;
+    return { ...offered, limits, ...sharing, jobsAtOnce, trouble };
   }
 
   /** Resolves once the runner is closing, the slot's jobs are handed back, and its child is gone. */
@@ -51,10 +53,10 @@ export class Slot {
     let open: OpenChild | undefined = this.plan.first;
     for (; open; open = await this.replacement()) {
       const { child } = open;
-      const lanes = new Lanes(this.context, open, this.health, this.plan.sharing);
+      this.lanes = new Lanes(this.context, open, this.health, this.plan.sharing);
       while (!this.context.closing.aborted && !child.spent.aborted) {
         await this.resume(open);
-        await this.serve(open, lanes);
+        await this.serve(open, this.lanes);
       }
       await child.kill();
     }
@@ -74,11 +76,12 @@ export class Slot {
   }
 
   private async serve({ child, device }: OpenChild, lanes: Lanes): Promise<void> {
-    const { platform, runnerId, slot, closing } = this.context;
+    const { platform, runnerId, slot, allocation, closing } = this.context;
     const share = this.health.offered;
     const claimant = { runnerId, slot, device, share, limits: this.plan.limits };
     let isServing = true;
-    const accepts = () => isServing && !closing.aborted && !child.spent.aborted;
+    const accepts = () =>
+      isServing && ![closing, allocation.ending, child.spent].some(({ aborted }) => aborted);
     const consumer = platform.queues.consume(classOf(share).queue, async (dispatch) => {
       // The reconciler offers a dropped dispatch again.
       const claim = accepts() && (await claimNext(platform, dispatch, claimant));

@@ -82,14 +82,15 @@ async function* drain(service: Service, jobs: number): AsyncGenerator<Figure> {
   yield ['  most connections meanwhile, with those of the API', `${most}`];
 }
 
-async function* fleetFigures(service: Service, REDIS_URL: string, jobs: number): AsyncGenerator<Figure> {
+async function* fleetFigures(service: Service, REDIS_URL: string, scale: number): AsyncGenerator<Figure> {
   const settings = { REDIS_URL, DATABASE_URL: service.platform.pool.options.connectionString };
   const runners: ChildProcess[] = [];
   const start = async () => runners.push(await startCommand(['runner', '--device', 'cpu'], settings));
   try {
-    while (runners.length < RUNNERS) await Promise.all(Array.from({ length: STARTED_TOGETHER }, start));
+    while (runners.length < RUNNERS * Math.min(scale, 1))
+      await Promise.all(Array.from({ length: STARTED_TOGETHER }, start));
     yield [`runners, with the queue in ${REDIS_URL ? 'Redis' : 'PostgreSQL'}`, `${runners.length}`];
-    yield* drain(service, jobs);
+    yield* drain(service, Math.round(JOBS * scale));
     yield* idleFigures(service);
   } finally {
     await Promise.all(runners.map(stopCommand));
@@ -104,7 +105,7 @@ export async function* drainFigures(
     const redis = queue === 'redis' ? await startRedis() : undefined;
     const REDIS_URL = redis?.url ?? '';
     try {
-      const figures = (service: Service) => fleetFigures(service, REDIS_URL, Math.round(JOBS * scale));
+      const figures = (service: Service) => fleetFigures(service, REDIS_URL, scale);
       yield* withService(figures, { REDIS_URL }, { withRunner: false });
     } finally {
       await redis?.stop();

@@ -51,6 +51,7 @@ describe.each(QUEUE_BACKENDS)('the queue on %s', (backend) => {
     await holds(2);
     const late = [];
     for (const priority of [0, 5, PRIORITY_LIMIT, -1]) late.push(await submit({}, { priority }));
+    await holds(6);
     expect(await drain(queue, 6)).toEqual([late[2], late[1], early[0], late[0], late[3], early[1]]);
   });
 
@@ -60,6 +61,21 @@ describe.each(QUEUE_BACKENDS)('the queue on %s', (backend) => {
     await queues.offer('repeats', [dispatch]);
     await queues.offer('repeats', [dispatch, { ...dispatch, dispatch: 2 }]);
     expect(await queues.size('repeats')).toBe(2);
+    await queues.withdraw('repeats', dispatch);
+    await queues.withdraw('repeats', dispatch);
+    expect(await queues.size('repeats')).toBe(1);
+  });
+
+  it('tells a runner how many live ones of its release are older', async () => {
+    const ids = [randomUUID(), randomUUID(), randomUUID()];
+    const announce = async (id: string, reader: string) =>
+      (await announceRunner(service.platform, id, [{ ...SMALL_DEVICE, reader }])).elders;
+    for (const id of ids) onTestFinished(() => withdrawRunner(service.platform, id));
+    expect([await announce(ids[0], 'a'), await announce(ids[1], 'b'), await announce(ids[2], 'a')]).toEqual([
+      0, 0, 1,
+    ]);
+    await service.platform.db.runner.update({ where: { id: ids[0] }, data: { leaseExpiresAt: new Date(0) } });
+    expect(await announce(ids[2], 'a')).toBe(0);
   });
 
   it('keeps a job from a device that is too small, says why, and blocks no other', async () => {
@@ -81,6 +97,7 @@ describe.each(QUEUE_BACKENDS)('the queue on %s', (backend) => {
     const { queue, holds } = await idleRunner(2 ** 28);
     const ids = [];
     for (let count = 0; count < 25; count++) ids.push(await submit());
+    await holds(ids.length);
     const { redisUrl } = service.connections;
     if (redisUrl) {
       const redis = new Redis(redisUrl);

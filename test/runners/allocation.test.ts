@@ -1,7 +1,7 @@
 /** A runner in a batch allocation. */
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { timeSpan } from '../../cli/options.js';
 import { Allocation } from '../../runners/allocation.js';
 import { freePort } from '../../src/platform/postgres/free-port.js';
@@ -30,6 +30,17 @@ it('reads times as people and Slurm write them', () => {
   for (const text of ['', '0', '0:00', '-5', '1 30', '1h30', '5ms', '1:2:3:4', 'INVALID', '1e3']) {
     expect(() => timeSpan(text), text).toThrow(/such as 90s/);
   }
+});
+
+it('ends before its walltime, with time to kill a job that does not stop and to hand it back', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const allocation = new Allocation({ walltimeSeconds: 600 });
+  vi.advanceTimersByTime(579_000);
+  expect(allocation.ending.aborted).toBe(false);
+  vi.advanceTimersByTime(1000);
+  expect(allocation.ending.reason).toMatch(/walltime/);
+  expect([allocation.stopGraceMs, allocation.msUntilExit]).toEqual([12_000, 18_000]);
 });
 
 it('leaves earlier for a job whose checkpoints are slow', async () => {

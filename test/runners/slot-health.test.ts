@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { blame } from '../../runners/blame.js';
 import { hostMemoryLimit, oomKills } from '../../runners/host-memory.js';
 import { Pulse, watchPulse } from '../../runners/pulse.js';
 import { SlotHealth } from '../../runners/slot-health.js';
@@ -9,6 +10,23 @@ import { SMALL_DEVICE } from '../support/service.js';
 
 const CRASH = { ending: { outcome: 'crashed', cause: 'it broke' } } as const;
 const claim = (jobId: string) => ({ jobId, job: { step: 0, memoryBytes: 2n ** 25n } });
+
+it("blames the node for the host's memory, and the job for its own failure", () => {
+  const failed = (message: string) => ({ outcome: 'failed', failure: { message, badInput: false } }) as const;
+  let refusal;
+  try {
+    new ArrayBuffer(2 ** 52);
+  } catch (error) {
+    refusal = error.message;
+  }
+  expect(blame(failed(refusal), undefined, 'a GPU')).toMatchObject({
+    ending: { outcome: 'crashed' },
+    fault: 'memory',
+  });
+  expect(blame(failed('no convergence'), undefined, 'a GPU')).toEqual({ ending: failed('no convergence') });
+  const stopped = { outcome: 'stopped' } as const;
+  expect(blame(stopped, new Error('lost'), 'a GPU')).toEqual({ ending: stopped, fault: 'device' });
+});
 
 it('rests ever longer while one job after another crashes, but not for one job, or after progress', () => {
   const health = new SlotHealth(SMALL_DEVICE);

@@ -8,6 +8,7 @@ import { createLog } from '../../src/platform/log.js';
 import { quenchedJob, until } from '../support/command.js';
 import { childOf } from '../support/processes.js';
 import { useService } from '../support/service.js';
+import { isThorough } from '../support/thorough.js';
 
 const service = useService();
 const faults = mkdtempSync(join(tmpdir(), 'ergodic-faults-'));
@@ -70,19 +71,37 @@ it('runs a small job beside another, bit for bit, and hands one back when its ne
   );
 });
 
-it('clears a shared slot for a job that must run alone, as each does after a crash', async () => {
-  const { db } = service.platform;
-  const ids = [await endless(), await endless()];
-  await Promise.all(ids.map((id) => computing(id)));
-  const urgent = await submit();
-  await db.job.update({ where: { id: urgent }, data: { crashes: 1, priority: 1 } });
-  const { provenance } = await service.completion(urgent);
-  for (const id of ids) {
-    const [attempt] = (await service.client.job(id)).provenance.attempts;
-    expect(attempt.outcome).toBe('yielded');
-    expect(attempt.endedAt <= provenance.attempts[0].startedAt).toBe(true);
-  }
-});
+it.runIf(isThorough)(
+  'clears a shared slot for a job that must run alone, as each does after a crash',
+  async () => {
+    const { db } = service.platform;
+    const ids = [await endless(), await endless()];
+    await Promise.all(ids.map((id) => computing(id)));
+    const urgent = await submit();
+    await db.job.update({ where: { id: urgent }, data: { crashes: 1, priority: 1 } });
+    const { provenance } = await service.completion(urgent);
+    for (const id of ids) {
+      const [attempt] = (await service.client.job(id)).provenance.attempts;
+      expect(attempt.outcome).toBe('yielded');
+      expect(attempt.endedAt <= provenance.attempts[0].startedAt).toBe(true);
+    }
+  },
+);
+
+it.runIf(isThorough)(
+  'lets a job that has crashed have neighbours again once it has a checkpoint',
+  async () => {
+    const id = await endless();
+    await computing(id);
+    await service.client.pause(id);
+    await service.reaches(id, ({ state }) => state === 'paused');
+    await service.platform.db.job.update({ where: { id }, data: { crashes: 1, checkpointEvery: 50 } });
+    await service.client.resume(id);
+    await computing(id, 2);
+    await service.completion(await submit());
+    expect(await outcomesOf(id)).toEqual(['stopped', null]);
+  },
+);
 
 it('charges one crash for a lost device, and takes no job until it is back', async () => {
   const id = await endless();
@@ -104,7 +123,7 @@ it('charges one crash for a lost device, and takes no job until it is back', asy
   expect(childOf(process.pid).pid).not.toBe(lostChild.pid);
 });
 
-it('offers only the memory that another program has left', async () => {
+it.runIf(isThorough)('offers only the memory that another program has left', async () => {
   begin('held');
   const id = await submit({ lattice: [8, 8, 8, 8] });
   const { waiting } = await service.reaches(id, (job) => /no runner's device fits/.test(job.waiting));

@@ -80,6 +80,11 @@ export async function claimBeside(
   return { ...attempt, job };
 }
 
+/** Since its last checkpoint. */
+export async function crashesOf({ db }: Store, id: string): Promise<number> {
+  return (await db.job.findUnique({ where: { id }, select: { crashes: true } }))?.crashes ?? 0;
+}
+
 /** The queue ignores an offer of the dispatch that a slot holds. With a new number, the job can be offered again. */
 async function renumber(store: Store, { id, dispatch }: Dispatch): Promise<void> {
   await execute(
