@@ -9,10 +9,11 @@ import {
   Worker,
 } from 'bullmq';
 import { Redis } from 'ioredis';
+import pg from 'pg';
 import { InputError } from '../../io/input-error.js';
 import { PRIORITY_LIMIT } from '../../kinds/job.js';
 import { messageOf } from '../../io/message-of.js';
-import { within } from '../timing.js';
+import { pause, within } from '../timing.js';
 import type { Consumer, Dispatch, Queues } from './queues.js';
 
 /** BullMQ waits for ever for a Redis that is down. The reconciler makes up for a call that was given up. */
@@ -34,10 +35,18 @@ interface Backend<Connection> {
   consumerConnection?: Connection;
 }
 
+/** BullMQ takes connections from its pool without listening to them, so one that broke would end the process. */
+class HeardClient extends pg.Client {
+  constructor(settings?: pg.ClientConfig) {
+    super(settings);
+    this.on('error', () => undefined);
+  }
+}
+
 export async function openBullQueues(settings: QueueSettings): Promise<Queues> {
   const { databaseUrl, redisUrl, installation } = settings;
   if (redisUrl === undefined) {
-    const connection = { connectionString: databaseUrl, max: 2 };
+    const connection = { connectionString: databaseUrl, max: 2, Client: HeardClient };
     await migrateQueueTables(connection);
     // A consumer asks one thing at a time, and opens another connection to listen on.
     const consumerConnection = { ...connection, max: 1 };
@@ -115,11 +124,10 @@ function queuesOn<Connection>(backend: Backend<Connection>, { leaseMs, trouble }
     await within(ANSWER_MS, 'the queue', closing).catch(() => void client.disconnect().catch(trouble));
   }
 
-  function consume(name: string, take: (dispatch: Dispatch) => Promise<void>): Consumer {
-    let inHand = Promise.resolve();
+  function newWorker(name: string, take: (dispatch: Dispatch) => Promise<void>) {
     const worker = new Worker<Dispatch, void, string, IQueueBackend, JobProgress, Connection>(
       name,
-      ({ data }) => (inHand = take(data).catch(trouble)),
+      ({ data }) => take(data),
       {
         ...backend.options,
         connection: backend.consumerConnection ?? backend.options.connection,
@@ -128,12 +136,41 @@ function queuesOn<Connection>(backend: Backend<Connection>, { leaseMs, trouble }
         // The database counts crashes. A stalled dispatch just goes round again, to be claimed or dropped.
         maxStalledCount: 1_000_000,
         runRetryDelay: RETRY_MS,
+        autorun: false,
       },
       backend.factory,
     );
-    worker.on('error', trouble);
+    return worker.on('error', trouble);
+  }
+
+  function consume(name: string, take: (dispatch: Dispatch) => Promise<void>): Consumer {
+    let inHand = Promise.resolve();
+    const open = () => newWorker(name, (dispatch) => (inHand = take(dispatch).catch(trouble)));
+    let worker = open();
+    const stopping = new AbortController();
+    const isStopping = () => stopping.signal.aborted;
+
+    // A worker whose first connection failed would repeat that failure for ever, and never leave the event loop a turn.
+    async function runOnceConnected(): Promise<void> {
+      for (;;) {
+        try {
+          await worker.waitUntilReady();
+          break;
+        } catch (error) {
+          if (!isStopping()) trouble(error);
+          await pause(RETRY_MS, stopping.signal);
+          if (isStopping()) return;
+          void closeOrDrop(worker, worker.close());
+          worker = open();
+        }
+      }
+      if (!isStopping()) await worker.run();
+    }
+    runOnceConnected().catch(trouble);
+
     return {
       async close() {
+        stopping.abort();
         const closing = worker.close();
         await inHand;
         await closeOrDrop(worker, closing);
