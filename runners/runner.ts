@@ -4,15 +4,15 @@ import { setMaxListeners } from 'node:events';
 import type { DeviceInfo } from '../src/compute/description.js';
 import { repairQueue } from '../src/platform/jobs/dispatch.js';
 import { createLog, troubleLog } from '../src/platform/log.js';
-import type { Platform, PlatformOptions } from '../src/platform/platform.js';
+import { openPlatform, type Platform, type PlatformOptions } from '../src/platform/platform.js';
 import { classesOf } from '../src/platform/queue/resource-class.js';
 import { startReconciler } from '../src/platform/reconciler.js';
 import { announceRunner, connectedClasses, withdrawRunner } from '../src/platform/runners.js';
 import { every, type Routine, within } from '../src/platform/timing.js';
 import { Allocation, type AllocationLimits } from './allocation.js';
-import { connect } from './connect.js';
 import { planSlots, type SlotPlan, type SlotWishes } from './slot-plan.js';
 import { Slot } from './slot.js';
+import { startUpWait, type StartUpWait } from './start-up-wait.js';
 
 /** How many runners reconcile, the eldest. More would only repeat each other's queries. */
 const RECONCILERS = 2;
@@ -41,9 +41,11 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     // Each slot may wait for a lock as it ends a job, which must leave a connection for the heartbeats.
     const connections = 1 + plans.length;
     const leaving = AbortSignal.any(signal ? [signal, allocation.ending] : [allocation.ending]);
-    platform = await connect({ ...options, log, connections }, leaving, options.idleExitSeconds);
-    await platform.blobs.join((message) => log.warn(message));
-    return await runSlots(platform, plans, allocation);
+    const wait = startUpWait(log, leaving, options.idleExitSeconds);
+    platform = await wait(() => openPlatform({ ...options, log, connections }));
+    const { blobs } = platform;
+    await wait(() => blobs.join((message) => log.warn(message)));
+    return await runSlots(platform, plans, allocation, wait);
   } catch (error) {
     allocation.close();
     await Promise.all(plans.map(({ first }) => first.child.kill()));
@@ -52,7 +54,12 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   }
 }
 
-async function runSlots(platform: Platform, plans: SlotPlan[], allocation: Allocation): Promise<Runner> {
+async function runSlots(
+  platform: Platform,
+  plans: SlotPlan[],
+  allocation: Allocation,
+  wait: StartUpWait,
+): Promise<Runner> {
   const runnerId = randomUUID();
   const log = platform.log.child({ runner: runnerId });
   const closing = new AbortController();
@@ -86,10 +93,12 @@ async function runSlots(platform: Platform, plans: SlotPlan[], allocation: Alloc
   }
 
   // In this order, a job submitted meanwhile is either offered to the new classes or found by the repair.
-  await announce();
-  for (const resourceClass of classesOf(slots.map((slot) => slot.describe())))
-    await repairQueue(platform, resourceClass);
-  await stayPresent();
+  await wait(async () => {
+    await announce();
+    const classes = classesOf(slots.map((slot) => slot.describe()));
+    for (const resourceClass of classes) await repairQueue(platform, resourceClass);
+    await stayPresent();
+  });
   const presence = every(platform.leaseMs / 4, stayPresent, platform.trouble);
   allocation.startIdling();
   const running = slots.map((slot) => slot.run());
