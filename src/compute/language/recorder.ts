@@ -69,6 +69,8 @@ export function define(type: ScalarType, operation: Operation, ...operands: [Ope
 }
 
 export function recordProgram(name: string, on: Target, record: () => void): Program {
+  // It is the only text that is printed into the source, and it names the cached file too.
+  if (!/^[A-Za-z]\w*$/.test(name)) throw new TypeError('a kernel’s name must be an identifier');
   const recording = new Recorder(on);
   current = recording;
   try {

@@ -90,6 +90,8 @@ export function queueTests(device) {
     expect(() => x.write([1, 2])).toThrow(RangeError);
     expect(() => device.record(() => x.clear())).toThrow(/only launches/);
     expect(() => device.array('f64', 2 ** 40)).toThrow(OutOfMemoryError);
+    const misnamed = kernel({ name: 'a(); b', parameters: {}, cost: free, body: () => undefined });
+    expect(() => device.launch(misnamed, 1, {})).toThrow(/must be an identifier/);
     const y = arrayOf(0);
     const recording = device.record(() => device.launch(affine, 1, { y, a: 1, x }));
     const dropped = device.record(() => device.launch(affine, 1, { y, a: 1, x }));
