@@ -139,6 +139,12 @@ function columns(fours: Float64Array, from: number, width: number, factor: numbe
   return values;
 }
 
+/** The device waits for this, and `map` takes several times as long. */
+function scaleInPlace(values: Float64Array, factor: number): Float64Array {
+  for (let at = 0; at < values.length; at++) values[at] = factor * (values[at] as number);
+  return values;
+}
+
 export interface Contents {
   velocityFactor: number;
   /** The parts that add up to the whole force. */
@@ -165,7 +171,7 @@ export async function* download(
     const read = {
       positions: async () => columns(await bodies.read(4 * first, 4 * count), 0, 3, 1),
       masses: async () => columns(await bodies.read(4 * first, 4 * count), 3, 1, massUnit),
-      velocities: async () => (await velocities.read(3 * first, 3 * count)).map((v) => v * velocityFactor),
+      velocities: async () => scaleInPlace(await velocities.read(3 * first, 3 * count), velocityFactor),
       ids: () => ids?.subarray(first, first + count) ?? consecutiveIds({ first: first + 1, count }),
       softenings: () => softenings?.subarray(first, first + count) ?? new Float64Array(count),
       accelerations: async () => columns(await forcesOn(first, count), 0, 3, 1),

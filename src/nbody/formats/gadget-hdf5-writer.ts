@@ -47,7 +47,8 @@ function quantitiesOf(
 function inSingle(values: Float64Array, name: string, box = Infinity): Float32Array {
   const singles = new Float32Array(values);
   for (let at = 0; at < singles.length; at++) {
-    const [single = 0, value = 0] = [singles[at], values[at]];
+    const single = singles[at] as number;
+    const value = values[at] as number;
     if (Math.abs(single) === Infinity) {
       throw new InputError(
         `${name} has ${value}, which is beyond single precision: save in double precision`,
