@@ -15,7 +15,7 @@ const MIB = 2 ** 20;
 /** What a query may take, by the bytes of numbers that it has to unpack. Corrupt files claim gigabytes, or loop for ever. */
 function allowanceFor(dataBytes: number) {
   return {
-    seconds: Math.ceil(2 + dataBytes / (10 * MIB)),
+    seconds: Math.floor(3 + dataBytes / (10 * MIB)),
     // Chunks of a few bytes have more index than content.
     readBytes: 32 * MIB + 16 * dataBytes,
     heapBytes: 128 * MIB + 6 * dataBytes,

@@ -71,7 +71,8 @@ export function serveHdf5(threads: typeof Threads, loadLibrary: LoadLibrary): vo
   function read(_stream: unknown, heap: Int8Array, at: number, length: number, offset: number): number {
     Atomics.store(arrived, 0, 0);
     reply({ read: [offset, length] });
-    Atomics.wait(arrived, 0, 0);
+    // The call that wakes the thread for the read before can come late, if that read never had to sleep.
+    while (Atomics.load(arrived, 0) === 0) Atomics.wait(arrived, 0, 0);
     const bytes = threads.receiveMessageOnPort(bytesPort)?.message as Uint8Array;
     heap.set(bytes, at);
     return bytes.length;
