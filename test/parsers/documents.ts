@@ -72,7 +72,7 @@ function jobsOf(kind: Kind): Parser {
 
 /** Campaigns have the examples with staggered quarks, boundaries and most measurements. */
 function firstPoints() {
-  const firsts = CAMPAIGNS.filter(({ job }) => job.kind === 'lattice.hmc').map(
+  return CAMPAIGNS.filter(({ job }) => job.kind === 'lattice.hmc').map(
     ({ job, sweep = {}, points = [{}] }) => {
       const settings = [
         ...Object.entries(sweep).map(([path, [first]]) => [path, first]),
@@ -86,7 +86,6 @@ function firstPoints() {
       return { ...job, spec };
     },
   );
-  return firsts;
 }
 
 const campaigns: Parser = {

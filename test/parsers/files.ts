@@ -4,6 +4,8 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { gmshSize, readGmsh } from '../../src/fem/formats/gmsh.js';
 import { boxMesh } from '../../src/fem/mesh/box.js';
+import { InputError } from '../../src/io/input-error.js';
+import { decodeCheckpoint, encodeCheckpoint } from '../../src/kinds/checkpoint.js';
 import { inspectFile } from '../../src/kinds/inspect.js';
 import { readMatrixMarket } from '../../src/linalg/formats/matrix-market.js';
 import { gadgetHdf5File } from '../../src/nbody/formats/gadget-hdf5-writer.js';
@@ -208,6 +210,34 @@ const powerTables: Parser<Buffer> = {
   runs: 100,
 };
 
+async function checkpointSample(step: number) {
+  const header = { kind: 'lattice.hmc', step, timings: [] };
+  const values = { accepted: step / 3 };
+  const fields = Buffer.alloc(8 * step, step);
+  const input = await buffer(encodeCheckpoint(header, { values, bytes: [fields] }));
+  return { input, expected: { ...header, values, fields } };
+}
+
+const checkpoints: Parser<Buffer> = {
+  name: 'checkpoints',
+  sound: fc.constantFrom(...(await Promise.all([0, 1, 20].map(checkpointSample)))),
+  damage: (bytes) => damagedTextFile(bytes),
+  async read(bytes) {
+    const { state, ...header } = await decodeCheckpoint(sourceOf(bytes)).catch((error) => {
+      // No user is to blame for a checkpoint, so its refusal is no InputError.
+      throw /^sample (is not a checkpoint|has format -?\d)/.test(error.message)
+        ? new InputError(error.message)
+        : error;
+    });
+    return {
+      ...header,
+      values: state.values,
+      fields: Buffer.from(await state.bytes.read(0, state.bytes.size)),
+    };
+  },
+  runs: 25,
+};
+
 export const FILE_PARSERS: Parser<Buffer>[] = [
   matrices,
   gzipped,
@@ -234,4 +264,5 @@ export const FILE_PARSERS: Parser<Buffer>[] = [
     runs: 5,
   },
   powerTables,
+  checkpoints,
 ];

@@ -27,7 +27,7 @@ function numbersOf({ type, minimum = -Infinity, maximum = Infinity, exclusiveMin
   return fc.constantFrom(...[minimum, maximum, ...NUMBERS].filter(Number.isFinite).filter(allowed));
 }
 
-function valuesOf(schema): fc.Arbitrary<unknown> {
+export function valuesOf(schema): fc.Arbitrary<unknown> {
   if ('const' in schema) return fc.constant(schema.const);
   if (schema.enum) return fc.constantFrom(...schema.enum);
   if (schema.anyOf) return fc.oneof(...schema.anyOf.map(valuesOf));

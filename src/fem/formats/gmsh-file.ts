@@ -47,6 +47,12 @@ export async function readGmshFile(source: ByteSource, limit = Infinity): Promis
   if (opening === '$NOD') throw otherVersion(source, '1');
   if (!opening) {
     await refuseCompressed(source);
+    const [first] = await source.read(0, 1);
+    if (first === 0xff || first === 0xfe) {
+      throw new InputError(
+        `${source.name} is not a Gmsh mesh: it seems to be in UTF-16, so save it as UTF-8`,
+      );
+    }
     const cause = source.size === 0 ? 'it is empty' : 'it does not begin with $MeshFormat';
     const remedy = 'Gmsh makes one from a .geo file with -2 or -3, and from other mesh formats with -save';
     throw new InputError(`${source.name} is not a Gmsh mesh: ${cause}. ${remedy}`);
@@ -110,6 +116,8 @@ async function readSections(reader: GmshReader, content: GmshContent, format: Gm
       const name = reader.word();
       const end = `$End${name.slice(1)}`;
       const read = sections[name];
+      const meant = Object.keys(sections).find((known) => known.toLowerCase() === name.toLowerCase());
+      if (meant && !read) throw reader.fault(`the section ${name} must be spelt ${meant}`);
       if (read) {
         reader.restOfLine();
         await read();

@@ -12,6 +12,7 @@ import {
   transferCodeOf,
   unitsIn,
 } from './power-table-header.js';
+import { MARK } from './table/fields.js';
 
 export interface PowerTable {
   name: string;
@@ -26,7 +27,8 @@ export interface PowerTable {
 
 type Row = readonly [k: number, power: number];
 
-const COMMENT = /[#%!]|\/\//;
+/** The ! of #DIV/0! starts none. */
+const COMMENT = RegExp(`(?<!#[A-Z/0]{3,5})(?:${MARK})`);
 /** In characters. The table is held whole, and its header is searched without a pause. */
 const [LONGEST_TABLE, LONGEST_HEADER] = [2 ** 24, 2 ** 16];
 /** What follows on a line of the header is not looked at. */

@@ -48,3 +48,8 @@ it('reads every particle', async () => {
   const file = gadgetFile(particles.with(3, { ...particles[3], mass: NaN }));
   await expect(inspect(file)).rejects.toThrow('particle 4 of type 1');
 });
+
+it('does not take even counts of GADGET for the extents of an openQCD lattice', async () => {
+  const { facts } = await inspect(gadgetFile(sampleParticles([2, 4, 6])));
+  expect(facts).toMatchObject({ format: 'gadget1', particles: 12 });
+});

@@ -68,6 +68,8 @@ describe('a power table', () => {
     ['# k P\n1 2\n', 'pk.dat is not a table of k and P(k)'],
     [`${ROWS}20 nan\n`, 'line 4: P is NaN, but must be positive and finite'],
     [`${ROWS}20 O.1\n`, 'line 4: P is "O.1", which is not a number'],
+    [`k,P\n#DIV/0!,1\n${ROWS.replaceAll(' ', ',')}`, 'line 2: k is "#DIV/0!", which is not a number'],
+    [`${ROWS}#N/A 0.1\n`, 'line 4: k is "#N/A", which is not a number'],
     [`${ROWS}20`, 'line 4: the table has 2 columns, but "20" has 1'],
     [`0 1\n${ROWS}`, 'line 1: k is 0, but must be positive'],
     [

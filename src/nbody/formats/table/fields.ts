@@ -14,7 +14,7 @@ export interface TextLine {
 }
 
 /** What a spreadsheet puts in a cell whose formula failed is no comment. */
-const MARK = String.raw`#(?!N/A|[A-Z/0]{3,5}[!?]|#{0,20}[,;]\s?[-+.\d])|%|!|//`;
+export const MARK = String.raw`#(?!N/A|[A-Z/0]{3,5}[!?]|#{0,20}[,;]\s?[-+.\d])|%|!|//`;
 const COMMENT_MARK = RegExp(String.raw`^\s*"?(?:${MARK})+`);
 const LAST_COMMENT = RegExp(String.raw`\s(?:${MARK})`);
 /** Spreadsheets save empty rows with their separators, and DOS ends a file with a control character. */
