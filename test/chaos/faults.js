@@ -1,7 +1,10 @@
 /** The faults. Each is given a runner that is in the middle of a job, and resolves once its cause is gone. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '../../dist/src/platform/timing.js';
 import { childrenOf } from './children.js';
 import { until } from './waiting.js';
+
+const LONGEST_STOP_MS = 180_000;
 
 /** From a blink to well past a lease. */
 function downTime({ site, random }) {
@@ -15,7 +18,7 @@ async function restart(daemon, signal, options) {
 }
 
 async function terminate(daemon, { complain }) {
-  const status = await restart(daemon, 'SIGTERM', { group: true });
+  const status = await within(LONGEST_STOP_MS, daemon.name, restart(daemon, 'SIGTERM', { group: true }));
   if (status !== 0) complain(`${daemon.name} ended with status ${status} on SIGTERM`);
 }
 

@@ -69,6 +69,11 @@ function runDisturbed({ queue, faults }) {
       const [blows] = await Promise.all([storming, workload.feed(calm.signal)]);
       await workload.drain();
       await until('the API is ready', () => site.api.isReady);
+      // One that has hung would otherwise go unnoticed, while the others do its work.
+      await until('every runner is alive', async () => {
+        const alive = await site.query('SELECT pid FROM runners WHERE lease_expires_at > now()');
+        return site.runners.every((runner) => alive.some(({ pid }) => pid === runner.pid));
+      });
       // Every key must still give what it gave.
       for (const name of workload.ids.keys()) await workload.submit(name);
 

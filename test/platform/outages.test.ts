@@ -42,11 +42,12 @@ async function attemptAt(id: string, platform = service.platform) {
 }
 
 /** The server stays up, so its start time tells nothing. Gives the time at which the outage was about to end. */
-async function outage(ms: number): Promise<Date> {
+async function outage(ms: number, meanwhile = () => {}): Promise<Date> {
   const admin = new pg.Client(service.connections.databaseUrl.replace('/ergodic?', '/postgres?'));
   await admin.connect();
   await admin.query('ALTER DATABASE ergodic ALLOW_CONNECTIONS false');
   await admin.query(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'ergodic'`);
+  meanwhile();
   await sleep(ms);
   const end = new Date();
   await admin.query('ALTER DATABASE ergodic ALLOW_CONNECTIONS true').finally(() => admin.end());
@@ -73,6 +74,19 @@ describe('an outage of the database', () => {
     expect(await messagesOf(id)).toContainEqual(expect.stringMatching(/^waiting, since/));
     const { provenance } = await service.reaches(silent.id, ({ state }) => state === 'queued');
     expect(Date.parse(provenance.attempts[0].endedAt) - end.getTime()).toBeGreaterThanOrEqual(LEASE_MS);
+  });
+
+  it('does not keep a slot that begins to listen during it from its queue', async () => {
+    const { queues } = service.platform;
+    const taken: unknown[] = [];
+    await outage(100, () => {
+      const consumer = queues.consume('late', async (dispatch) => void taken.push(dispatch));
+      onTestFinished(() => consumer.close());
+    });
+    const dispatch = { id: randomUUID(), dispatch: 1, priority: 0 };
+    await queues.offer('late', [dispatch]);
+    await until(() => taken.length > 0);
+    expect(taken).toEqual([dispatch]);
   });
 
   it('doubles nothing that was committed without an answer', async () => {

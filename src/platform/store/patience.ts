@@ -22,6 +22,8 @@ const TRIES_IN_DOUBT = 3;
 /** Lost connections (08), deadlocks (40), a lack of resources (53), shutdowns (57), and a server that only reads. */
 const PASSING_SQLSTATES = /^((08|40|53|57)[0-9A-Z]{3}|25006|25P03)$/;
 const PASSING_SYSTEM_CODES = /^(ECONN\w+|E(HOST|NET)UNREACH|ETIMEDOUT|EPIPE|EAI_AGAIN|ESTALE|UND_ERR_\w+)$/;
+/** The driver gives the first no code, and Prisma hides those of the others. */
+const PASSING_MESSAGES = /Connection terminated|Can't reach database server|Server has closed the connection/;
 /** Answers of the store, which another try would only repeat. */
 const VERDICTS = ['SupersededError', 'DamagedBlobError', 'Refusal'];
 
@@ -54,8 +56,7 @@ export function mayPass(error: unknown): boolean {
   const code = codeOf(error) ?? '';
   if (PASSING_SQLSTATES.test(code) || PASSING_SYSTEM_CODES.test(code)) return true;
   if (isFull(error) || storageTrouble(error) !== undefined) return true;
-  // The driver gives this one no code.
-  return messageOf(error).includes('Connection terminated');
+  return PASSING_MESSAGES.test(messageOf(error));
 }
 
 function isVerdict(error: unknown): boolean {
