@@ -10,6 +10,7 @@ import {
   resumeJob,
   retryJob,
 } from '../../src/platform/jobs/control.js';
+import { finishDispatching } from '../../src/platform/jobs/dispatch-soon.js';
 import { listJobs, showJob } from '../../src/platform/jobs/queries.js';
 import { submitJob } from '../../src/platform/jobs/submit.js';
 import { jobResourceSchema, jobStateSchema, pageSchema } from '../../src/platform/resources.js';
@@ -73,6 +74,8 @@ const CONTROLS = [
 
 export const jobRoutes = routes('jobs', (app) => {
   const { platform } = app;
+
+  app.addHook('onClose', () => finishDispatching(platform));
 
   app.post('/jobs', { schema: submitSchema, validatorCompiler: judgedLater }, async (request, reply) => {
     const idempotencyKey = idempotencyKeyOf(request);

@@ -4,7 +4,6 @@ import { parse } from 'yaml';
 import { ruleFor } from '../../api/access/rules.js';
 import { startApi } from '../../api/server.js';
 import { ErgodicClient } from '../../src/client/client.js';
-import { claimImportedChain } from '../../src/platform/access/owners.js';
 import { packagePath } from '../../src/platform/package-root.js';
 import { installAdminToken, revokeToken } from '../../src/platform/tokens.js';
 import { quenchedJob, until, workspace } from '../support/command.js';
@@ -101,15 +100,6 @@ describe('an owner', () => {
     expect(await statusOf(second.client.cancel(job.id.toUpperCase()))).toBe(403);
     expect(await statusOf(first.client.cancel(members[0].id))).toBe(403);
     expect(await second.client.job(job.id)).toEqual(job);
-  });
-
-  it('of an imported chain is whoever imported it first', async () => {
-    const [first, second] = [await service.person('importer'), await service.person('latecomer')];
-    const claim = (caller) => claimImportedChain(service.platform.db, caller, 'a chain');
-    await claim(first);
-    await expect(claim(second)).rejects.toThrow('belongs to importer');
-    await claim({ ...second, role: 'administer' });
-    await claim(first);
   });
 });
 

@@ -136,6 +136,13 @@ it('forks, imports and downloads configurations, with their lineage', async () =
     spec: { gauge: { beta: 5.4 } },
   });
   expect(changed.items).toMatchObject([{ ensembleId: parent.ensembleId }]);
+  const { client: stranger } = await service.person('stranger');
+  const [more] = (await get(`/ensembles/${(await chain(5.41, {})).ensembleId}/configurations`)).items;
+  const addition = { configurations: [{ file: more.file.id }] };
+  await expect(stranger.ensembles.importInto(imported.ensembleId, addition)).rejects.toMatchObject({
+    status: 403,
+  });
+  await stranger.ensembles.importInto(imported.ensembleId, { ...addition, chain: 'my own' });
   const misfit = { spec: { ...physics(9), lattice: [4, 4, 4, 4] }, configurations };
   expect((await service.post('/v1/ensembles').send(misfit).expect(400)).text).toContain(
     'configurations.0.file',

@@ -70,7 +70,9 @@ async function classesFor(store: Store, rows: readonly FullRow[]): Promise<Resou
 }
 
 const jobWithId = batched(SHOWN_AT_ONCE, async (store: Store, ids: string[]) => {
-  const rows = await execute<FullRow>(store, readingJobs(Prisma.sql`WHERE id = ANY(${ids}::uuid[])`));
+  // PostgreSQL plans the statement anew for each list, but only once for a single id.
+  const wanted = ids.length === 1 ? Prisma.sql`${ids[0]}::uuid` : Prisma.sql`ANY(${ids}::uuid[])`;
+  const rows = await execute<FullRow>(store, readingJobs(Prisma.sql`WHERE id = ${wanted}`));
   const classes = await classesFor(store, rows);
   const jobs = new Map(rows.map((row) => [row.id, describeJob(row, classes)]));
   return ids.map((id) => jobs.get(id));

@@ -6,10 +6,9 @@ import { Refusal } from '../errors.js';
 import type { Platform } from '../platform.js';
 import { mayPass } from '../store/patience.js';
 import type { Store } from '../store/store.js';
-import { dispatchJobs } from './dispatch.js';
+import { dispatchSoon } from './dispatch-soon.js';
 import { commitJobs, type NamedEntry, withId } from './insert.js';
 import { prepareJob } from './prepare.js';
-import type { JobRow } from './rows.js';
 
 const JOBS_AT_ONCE = 100;
 
@@ -34,16 +33,14 @@ const commit = batched(JOBS_AT_ONCE, async (store: Store, entries: NamedEntry[])
   }
 });
 
-const dispatch = batched(JOBS_AT_ONCE, async (platform: Platform, rows: JobRow[]) => {
-  await dispatchJobs(platform, rows);
-  return rows.map(({ id }) => id);
-});
-
 /** Stores and dispatches a job, and returns its id. Bad input throws an InputError, and stores nothing. */
 export async function submitJob(platform: Platform, submission: Submission): Promise<string> {
   try {
     const row = await commit(platform, await entryOf(platform, submission));
-    if (row) return await dispatch(platform, row);
+    if (row) {
+      await dispatchSoon(platform, row);
+      return row.id;
+    }
   } catch (error) {
     // A repeated request gets its job, even if the job's inputs have gone since.
     const earlier = error instanceof InputError && (await earlierJob(platform, submission));
