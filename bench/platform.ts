@@ -13,6 +13,7 @@ import { seedStore } from './platform/seed.js';
 import { withService } from './platform/service.js';
 import { storeFigures } from './platform/store.js';
 import { submissionFigures } from './platform/submissions.js';
+import { writeFigures } from './platform/writes.js';
 
 const QUEUES = ['postgres', 'redis'] as const;
 
@@ -32,6 +33,7 @@ const PARTS = {
   files: () => fileFigures(2e9 * scale),
   drain: () => drainFigures(scale, queues),
   submissions: () => submissionFigures(scale, queues),
+  writes: () => withService(writeFigures, {}, { withRunner: false }),
 } satisfies Record<string, () => AsyncIterable<Figure>>;
 
 /** All of them, unless the flag names one. */
