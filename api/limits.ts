@@ -21,7 +21,7 @@ export const DEFAULT_LIMITS = {
   arrivalSeconds: 30,
   /** For which an upload or a download may move no byte. */
   stallSeconds: 300,
-  /** For the database to say whose a token is. */
+  /** For which the database may answer nothing, before new requests are told that it is down. */
   databaseSeconds: 5,
   /** Addresses and subnets, separated by commas, whose X-Forwarded-For is believed. */
   proxies: '',

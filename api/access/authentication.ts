@@ -2,9 +2,9 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Caller } from '../../src/platform/access/roles.js';
 import { callerWith, hashOf } from '../../src/platform/access/secrets.js';
 import { Refusal } from '../../src/platform/errors.js';
-import { within } from '../../src/platform/timing.js';
 import { databaseDown } from '../problems.js';
 import { rateOf } from './rates.js';
+import { watchForSilence } from './silence.js';
 
 export interface Credentials {
   caller: Caller;
@@ -18,10 +18,12 @@ export function authenticator(app: FastifyInstance): (request: FastifyRequest) =
   const failures = rateOf(app, failuresPerSecond, 'requests without a valid token from this address');
   /** These were valid when last seen. They are not held back by others who share their address, and guess. */
   const familiar = new Set<string>();
+  let unlessSilent: ReturnType<typeof watchForSilence> | undefined;
 
   async function lookUp(hash: string): Promise<Caller | undefined> {
     try {
-      return await within(1000 * databaseSeconds, 'the database', callerWith(app.platform, hash));
+      unlessSilent ??= watchForSilence(app.platform, databaseSeconds);
+      return await unlessSilent(callerWith(app.platform, hash));
     } catch (error) {
       app.platform.trouble(error);
       throw databaseDown();

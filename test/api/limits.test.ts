@@ -180,6 +180,13 @@ describe('while the database is away', () => {
   });
 });
 
+it('a database that is only busy is waited for', async () => {
+  const api = await apiWith({ databaseSeconds: 0.5 });
+  const ahead = Array.from({ length: 200 }, () => service.platform.pool.query('SELECT pg_sleep(0.04)'));
+  await api.get('/v1/kinds').expect(200);
+  await Promise.all(ahead);
+});
+
 describe('the settings', () => {
   afterEach(() => void vi.unstubAllEnvs());
 

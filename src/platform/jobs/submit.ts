@@ -1,3 +1,4 @@
+import { codeOf } from '../../io/error-code.js';
 import { InputError } from '../../io/input-error.js';
 import { canonicalHash } from '../../io/json.js';
 import { parseJob } from '../../kinds/job.js';
@@ -11,6 +12,8 @@ import { commitJobs, type NamedEntry, withId } from './insert.js';
 import { prepareJob } from './prepare.js';
 
 const JOBS_AT_ONCE = 100;
+/** Two batches may found the same ensembles in opposite orders. */
+const DEADLOCK = '40P01';
 
 export interface Submission {
   /** As it was sent. */
@@ -28,7 +31,8 @@ const commit = batched(JOBS_AT_ONCE, async (store: Store, entries: NamedEntry[])
     const rows = new Map((await commitJobs(store, entries)).map((row) => [row.id, row]));
     return entries.map(({ id }) => rows.get(id));
   } catch (error) {
-    if (entries.length === 1 || mayPass(error)) throw error;
+    const isOutage = mayPass(error) && codeOf(error) !== DEADLOCK;
+    if (entries.length === 1 || isOutage) throw error;
     return entries.map(async (entry) => (await commitJobs(store, [entry]))[0]);
   }
 });
