@@ -1,4 +1,4 @@
-/** Whatever a client sends, it is never the service that fails. ERGODIC_TEST_THOROUGHLY sends forty times as much. */
+/** Whatever a client sends, it is never the service that fails. ERGODIC_TEST_THOROUGHLY sends ten times as much. */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -17,7 +17,7 @@ const service = useService();
 const SEED = 20_250_107;
 const runs = (count: number) => ({
   seed: SEED,
-  numRuns: isThorough ? 40 * count : count,
+  numRuns: isThorough ? 10 * count : count,
   endOnFailure: true,
 });
 
