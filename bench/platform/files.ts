@@ -10,6 +10,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Figure } from './figures.js';
 import { startS3 } from './s3-server.js';
 import { type Service, startService } from './service.js';
+import { parentOf, processorMs } from './usage.js';
 
 const BLOCK_BYTES = 2 ** 20;
 export const FILE_STORES = ['postgres', 'folder', 's3'] as const;
@@ -39,26 +40,45 @@ async function peakMemory(pid: number): Promise<string> {
   return kibibytes ? `${((Number(kibibytes) * 1024) / 1e6).toFixed(0)} MB` : 'not known on this system';
 }
 
-async function transfer(settings: NodeJS.ProcessEnv, bytes: number): Promise<string> {
-  const service = await startService(settings, { withRunner: false });
-  const speedSince = (began: number) => `${(bytes / 1000 / (performance.now() - began)).toFixed(0)} MB/s`;
-  try {
-    const upBegan = performance.now();
-    const { id } = (await json(await exchange(service, '/v1/files', noise(bytes)))) as { id: string };
-    const up = speedSince(upBegan);
+/** The speed of `work`, and what it costs the API and PostgreSQL, which a busy machine changes far less. */
+async function timed(service: Service, bytes: number, work: () => Promise<void>): Promise<string> {
+  const { rows } = await service.platform.pool.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+  const pids = [service.apiPid, await parentOf(rows[0]?.pid ?? 0)];
+  const before = await Promise.all(pids.map(processorMs));
+  const began = performance.now();
+  await work();
+  const speed = bytes / 1000 / (performance.now() - began);
+  const after = await Promise.all(pids.map(processorMs));
+  const [api, postgres] = after.map((ms, index) =>
+    ((1e6 * (ms - (before[index] ?? NaN))) / bytes).toFixed(1),
+  );
+  return `${speed.toFixed(0)} MB/s; processor seconds a GB: API ${api ?? ''}, PostgreSQL ${postgres ?? ''}`;
+}
 
-    const downBegan = performance.now();
+async function transfer(settings: NodeJS.ProcessEnv, bytes: number): Promise<Figure[]> {
+  const service = await startService(settings, { withRunner: false });
+  let id = '';
+  async function upload(): Promise<void> {
+    ({ id } = (await json(await exchange(service, '/v1/files', noise(bytes)))) as { id: string });
+  }
+  async function download(): Promise<void> {
     const hash = createHash('sha256');
     for await (const piece of await exchange(service, `/v1/files/${id}`)) hash.update(piece as Buffer);
-    const down = speedSince(downBegan);
     if (hash.digest('hex') !== id) throw new Error('the file came back changed');
-    return `${up} up, ${down} down; the API's peak ${await peakMemory(service.apiPid)}`;
+  }
+  try {
+    const idle = await peakMemory(service.apiPid);
+    return [
+      ['up', await timed(service, bytes, upload)],
+      ['down', await timed(service, bytes, download)],
+      ["the API's peak memory", `${await peakMemory(service.apiPid)}, from ${idle} at its start`],
+    ];
   } finally {
     await service.stop();
   }
 }
 
-async function transferWith(store: (typeof FILE_STORES)[number], bytes: number): Promise<string> {
+async function transferWith(store: (typeof FILE_STORES)[number], bytes: number): Promise<Figure[]> {
   if (store === 'postgres') return transfer({ ERGODIC_FILES: store }, bytes);
   if (store === 'folder') {
     const folder = await mkdtemp(join(tmpdir(), 'ergodic-bench-'));
@@ -72,6 +92,8 @@ export async function* fileFigures(
   bytes = 2e9,
   stores: readonly (typeof FILE_STORES)[number][] = FILE_STORES,
 ): AsyncGenerator<Figure> {
-  for (const store of stores)
-    yield [`a file of ${bytes / 1e9} GB, in ${store}`, await transferWith(store, bytes)];
+  for (const store of stores) {
+    for (const [name, figure] of await transferWith(store, bytes))
+      yield [`${bytes / 1e9} GB in ${store}: ${name}`, figure];
+  }
 }

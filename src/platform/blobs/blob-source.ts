@@ -5,6 +5,7 @@ import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { StorageError } from './blob-store.js';
+import { noteMoved } from './garbage.js';
 
 export class DamagedBlobError extends Error {
   override readonly name = 'DamagedBlobError';
@@ -52,6 +53,7 @@ export function blobSource(
   async function read(offset: number, length: number): Promise<Uint8Array> {
     const wanted = Math.min(length, size - offset);
     if (wanted <= 0) return new Uint8Array();
+    noteMoved(wanted);
     let place = (latest ??= await placeOf(store, blob.blobId, blob.sha256));
     let outcome: Uint8Array | StorageError = new Uint8Array();
     while (place) {

@@ -8,6 +8,7 @@ import { Prisma } from '../store/generated/client.js';
 import type { Store, Transaction } from '../store/store.js';
 import { StorageError } from './blob-store.js';
 import { deleteBlob } from './erasing.js';
+import { noteMoved } from './garbage.js';
 
 export { blobSource, chunksAhead, DamagedBlobError, isIntact } from './blob-source.js';
 export { deleteBlob, sweepBlobs } from './erasing.js';
@@ -59,6 +60,7 @@ export async function uploadBlob(
       }
       hash.update(piece);
       bytes += piece.length;
+      noteMoved(piece.length);
       yield piece;
     }
   }

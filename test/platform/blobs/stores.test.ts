@@ -135,6 +135,38 @@ describe.each(KINDS)('the %s store', (kind) => {
     expect(await entriesIn(store)).toBe(before);
   });
 
+  it('reads its first layout, as released', async () => {
+    const [store, name, id] = [opened(url, settingsFor(kind)), randomUUID(), randomUUID()];
+    const location = parseLocation(store.blobs.environment.ERGODIC_FILES!, s3.environment);
+    const content = noise(MIB + 3);
+    const files = {
+      'store.json': Buffer.from('{"layout":1,"database":"1/1"}'),
+      [kind === 's3' ? `blobs/${id}` : `${id.slice(0, 2)}/${id}`]: content,
+    };
+    await store.db.blob.create({ data: { id, store: kind === 'postgres' ? kind : name } });
+    if (location.kind === 'postgres') {
+      const chunks = [content.subarray(0, MIB), content.subarray(MIB)];
+      await store.db.blobChunk.createMany({
+        data: chunks.map((data, position) => ({ blobId: id, position, data })),
+      });
+    } else {
+      await store.db.fileStore.create({ data: { name, location: formatLocation(location) } });
+      for (const [path, body] of Object.entries(files)) {
+        if (location.kind === 's3') {
+          await connectToS3(
+            location,
+            s3.environment,
+          )({ method: 'PUT', key: `${location.prefix}${name}/${path}`, body });
+        } else {
+          mkdirSync(join(location.path, name, path, '..'), { recursive: true });
+          writeFileSync(join(location.path, name, path), body);
+        }
+      }
+    }
+    const source = blobSource(store, 'it', { blobId: id, bytes: BigInt(content.length) });
+    expect(sha256(await source.read(0, content.length))).toBe(sha256(content));
+  });
+
   it('spares a blob that has an owner', async () => {
     const store = await openedAsApi(url, settingsFor(kind));
     const id = await put(store, noise(50));

@@ -5,6 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import pg from 'pg';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 import { chunksOf } from '../../../src/io/byte-source.js';
+import { uploadBlob } from '../../../src/platform/blobs/blobs.js';
 import { openFile, storeFile } from '../../../src/platform/blobs/files.js';
 import { migrate } from '../../../src/platform/store/migrate.js';
 import { openStore, type Store } from '../../../src/platform/store/store.js';
@@ -92,4 +93,31 @@ export async function openedAsApi(url: string, environment: NodeJS.ProcessEnv = 
   const store = opened(url, environment);
   await store.blobs.establish();
   return store;
+}
+
+/** The rows of a job that nothing will run, with a checkpoint at each of `steps`. */
+export async function addJob(store: Store, fields: object, steps: number[] = []): Promise<string> {
+  const token = await store.db.token.create({
+    data: { name: randomUUID(), sha256: randomUUID(), role: 'read' },
+  });
+  const { id } = await store.db.job.create({
+    data: {
+      ...{
+        kind: 'lattice.hmc',
+        state: 'paused',
+        seed: 1,
+        priority: 0,
+        spec: {},
+        version: '0.1.0',
+        tokenId: token.id,
+      },
+      ...{ totalSteps: 9, memoryBytes: 1, largestBufferBytes: 1, checkpointStep: steps.at(-1), ...fields },
+    },
+  });
+  for (const step of steps) {
+    const blob = await uploadBlob(store, piecesOf(Buffer.from(`${id} at ${step}`)));
+    await store.db.checkpoint.create({ data: { jobId: id, step, ...blob } });
+    await store.db.blob.update({ where: { id: blob.blobId }, data: { expiresAt: null } });
+  }
+  return id;
 }

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
+import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsV4Signer } from 'aws4fetch';
 import { messageOf } from '../../../io/message-of.js';
@@ -16,7 +17,7 @@ const ATTEMPTS = 6;
 const FIRST_RETRY_MS = 100;
 const SILENCE_MS = 60_000;
 /** No answer but an object is nearly as long. */
-const LONGEST_DOCUMENT = 16 * 2 ** 20;
+const LONGEST_DOCUMENT = 4 * 2 ** 20;
 const PASSING_FAULTS = [
   'RequestTimeout',
   'InternalError',
@@ -53,17 +54,16 @@ export function bucketUrl({ bucket, endpoint, region = DEFAULT_REGION }: S3Locat
 }
 
 async function bodyOf(response: http.IncomingMessage, most: number): Promise<Buffer> {
-  const pieces: Buffer[] = [];
-  let length = 0;
-  for await (const piece of response as AsyncIterable<Buffer>) {
-    length += piece.length;
-    if (length > most) throw new Error('its answer is longer than what was asked for');
-    pieces.push(piece);
-  }
-  // Buffer.concat would put a small result in a shared pool, and readers make typed arrays over it.
-  const body = Buffer.allocUnsafeSlow(length);
-  pieces.reduce((filled, piece) => filled + piece.copy(body, filled), 0);
-  return body;
+  const stated = Number(response.headers['content-length']);
+  // Not from Buffer's shared pool, since readers make typed arrays over it.
+  const body = Buffer.allocUnsafeSlow(stated < most ? stated : most);
+  let filled = 0;
+  response.on('data', (piece: Buffer) => {
+    if (filled + piece.length <= body.length) filled += piece.copy(body, filled);
+    else response.destroy(new Error('its answer is longer than what was asked for'));
+  });
+  await finished(response);
+  return body.subarray(0, filled);
 }
 
 async function exchange(url: URL, headers: Headers, { method, body, range }: S3Request) {
