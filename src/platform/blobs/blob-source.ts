@@ -1,11 +1,15 @@
 /** Reading a blob, in whichever store it is. */
 import { createHash } from 'node:crypto';
-import { type ByteSource, chunksOf } from '../../io/byte-source.js';
+import type { ByteSource } from '../../io/byte-source.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { StorageError } from './blob-store.js';
 import { noteMoved } from './garbage.js';
+
+/** Small enough to be dead before the second scavenge that it meets (see garbage.ts). */
+const CHUNK_BYTES = 2 * 2 ** 20;
+const CHUNKS_AHEAD = 2;
 
 export class DamagedBlobError extends Error {
   override readonly name = 'DamagedBlobError';
@@ -70,16 +74,16 @@ export function blobSource(
   return { name, size, read };
 }
 
-/** The chunks of a source, each of which is read while the one before is used. */
+/** The chunks of a source, with the next ones being read while one is used. */
 export async function* chunksAhead(source: ByteSource): AsyncGenerator<Uint8Array> {
-  const chunks = chunksOf(source);
-  let next = chunks.next();
-  for (let chunk = await next; !chunk.done; chunk = await next) {
-    next = chunks.next();
+  const reads: Promise<Uint8Array>[] = [];
+  for (let offset = 0; offset < source.size; offset += CHUNK_BYTES) {
+    const read = source.read(offset, CHUNK_BYTES);
     // Its failure is met in its turn, if that comes.
-    next.catch(() => undefined);
-    yield chunk.value;
+    read.catch(() => undefined);
+    if (reads.push(read) > CHUNKS_AHEAD) yield await (reads.shift() as Promise<Uint8Array>);
   }
+  for (const read of reads) yield await read;
 }
 
 export async function isIntact(source: ByteSource, sha256: string): Promise<boolean> {

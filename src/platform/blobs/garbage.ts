@@ -5,7 +5,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-const SCAVENGE_EVERY_BYTES = 8 * 2 ** 20;
+const SCAVENGE_EVERY_BYTES = 12 * 2 ** 20;
 
 let collector: ((options: { type: 'minor' }) => void) | undefined;
 let movedBytes = 0;

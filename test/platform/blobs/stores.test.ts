@@ -51,7 +51,7 @@ import {
 
 const KINDS = ['postgres', 'folder', 's3'] as const;
 /** Three parts in S3. */
-const LARGE = noise(16 * MIB + 12_345);
+const LARGE = noise(10 * MIB + 12_345);
 
 let starting: Promise<S3Server>;
 let s3: S3Server;
@@ -84,7 +84,7 @@ describe.each(KINDS)('the %s store', (kind) => {
 
   it('gives back any range of what it was given', async () => {
     const store = await openedAsApi(url, settingsFor(kind));
-    for (const size of [0, 1, MIB, 8 * MIB, LARGE.length]) {
+    for (const size of [0, 1, MIB, 5 * MIB, LARGE.length]) {
       const content = LARGE.subarray(0, size);
       const blob = await uploadBlob(store, piecesOf(content));
       expect(blob).toMatchObject({ bytes: BigInt(size), sha256: sha256(content) });
@@ -128,7 +128,7 @@ describe.each(KINDS)('the %s store', (kind) => {
     const before = await entriesIn(store);
     const failure = new Error('the device was lost');
     async function* failing() {
-      yield LARGE.subarray(0, 9 * MIB);
+      yield LARGE.subarray(0, 6 * MIB);
       throw failure;
     }
     await expect(uploadBlob(store, failing())).rejects.toBe(failure);
@@ -188,7 +188,7 @@ describe.each(['folder', 's3'] as const)('a shared %s', (kind) => {
     const killing = new AbortController();
     // A writer that stands still in the middle, as a killed one does.
     async function* stuck() {
-      yield LARGE.subarray(0, 9 * MIB);
+      yield LARGE.subarray(0, 6 * MIB);
       await once(killing.signal, 'abort');
       throw new Error('killed');
     }
@@ -404,7 +404,7 @@ describe('S3', () => {
   it('gets through a server that is busy, cuts answers short and loses them', async () => {
     const { endpoint, spoiled } = await unreliableProxy();
     const store = await openedAsApi(url, { ...settingsFor('s3'), AWS_ENDPOINT_URL: endpoint });
-    const id = await put(store, LARGE.subarray(0, 8 * MIB + 1));
+    const id = await put(store, LARGE.subarray(0, 5 * MIB + 1));
     expect(await hashOfFile(store, id)).toBe(id);
     for (const step of [/^POST.*uploads/, /partNumber=2/, /^POST.*uploadId/, /bytes=4194304-/]) {
       expect(spoiled).toContainEqual(expect.stringMatching(step));

@@ -4,8 +4,9 @@ import { type Part, sendInParts } from '../chunks.js';
 import type { S3Connection } from './connection.js';
 import { elementsOf, textOf } from './xml.js';
 
-const PART_BYTES = 8 * 2 ** 20;
-/** S3 takes 10,000 parts, and the length is not known beforehand. Parts that grow this often reach 1 TB. */
+/** The least that S3 takes. */
+const PART_BYTES = 5 * 2 ** 20;
+/** S3 takes 10,000 parts, and the length is not known beforehand. Parts that grow this often reach 680 GB. */
 const PARTS_OF_ONE_SIZE = 400;
 const PARTS_AT_ONCE = 2;
 
