@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 /** The `ergodic` command. Exit status: 0 done, 1 failed, 2 bad input. */
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../src/io/input-error.js';
 import { VERSION } from '../src/version.js';
@@ -38,6 +39,12 @@ const VERBS = new Map<string, () => Promise<(program: Command) => void>>([
   ['doctor', async () => (await import('./doctor.js')).registerDoctor],
 ]);
 
+/** Optimising Prisma's query compiler, which is WebAssembly, costs the API some 50 MB and makes no query faster. */
+function leaveWebAssemblyUnoptimised(): void {
+  setFlagsFromString('--no-wasm-tier-up');
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+}
+
 async function buildProgram(verb = ''): Promise<Command> {
   const program = new Command('ergodic')
     .description('A batch platform for GPU simulation.')
@@ -55,6 +62,7 @@ function usageError({ code, message }: CommanderError): InputError {
 }
 
 async function main(args: string[]): Promise<void> {
+  if (args[0] === 'serve' || args[0] === 'up') leaveWebAssemblyUnoptimised();
   try {
     const program = await buildProgram(args[0]);
     await program.parseAsync(args, { from: 'user' });
