@@ -1,8 +1,11 @@
 import { rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ErgodicClient } from '../../src/client/client.js';
 import { blobsIn } from '../platform/blobs/support.js';
 import { quenchedJob, until, workspace } from '../support/command.js';
+
+// Stopping a service and removing its database can take long on a busy machine.
+vi.setConfig({ hookTimeout: 240_000 });
 
 const TOKEN = 'a-token-for-the-round-trip';
 
@@ -66,4 +69,5 @@ test('a service that is backed up in the middle of a job, and restored elsewhere
     { files: 0, checkpoints: 0 },
   ]);
   expect(verdict.json()).toMatchObject({ sound: true, findings: [] });
+  await restored.stop();
 });
