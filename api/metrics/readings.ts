@@ -68,6 +68,7 @@ function runnerReading(gauge: GaugeMaker): Reading {
   const runners = gauge('runners', 'Connected runners, by version.', 'version');
   const slots = gauge('slots', 'Device slots of the connected runners, by back end.', 'backend');
   const busySlots = gauge('busy_slots', 'Slots that run a job, by back end.', 'backend');
+  const troubled = gauge('troubled_slots', 'Slots that rest after failures, or lack memory.', 'backend');
   return async (store) => {
     const connected = await listRunners(store);
     const busy = await census.countBusySlots(store);
@@ -75,7 +76,9 @@ function runnerReading(gauge: GaugeMaker): Reading {
     for (const { version } of connected) runners.inc({ version });
     const devices = connected.flatMap((runner) => runner.devices);
     for (const backend of BACKEND_NAMES) {
-      slots.set({ backend }, devices.filter((device) => device.backend === backend).length);
+      const offered = devices.filter((device) => device.backend === backend);
+      slots.set({ backend }, offered.length);
+      troubled.set({ backend }, offered.filter(({ trouble }) => trouble !== undefined).length);
       busySlots.set({ backend }, busy.find((row) => row.backend === backend)?.count ?? 0);
     }
   };

@@ -25,6 +25,7 @@ tests:
       - { series: ergodic_ready_jobs, values: 500+0x150 }
       - { series: 'ergodic_slots{backend="cuda"}', values: 8+0x60 0+0x90 }
       - { series: 'ergodic_busy_slots{backend="cuda"}', values: 0+0x150 }
+      - { series: 'ergodic_troubled_slots{backend="cuda"}', values: 1+0x150 }
       - { series: 'ergodic_recent_attempts{outcome="crashed"}', values: 5+0x150 }
       - { series: 'ergodic_http_requests_total{status="503"}', values: 0+60x150 }
       - { series: ergodic_database_connections, values: 290+0x150 }
@@ -32,7 +33,7 @@ tests:
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing", alertname!="ErgodicNoRunner"})
         eval_time: 45m
-        exp_samples: [{ value: 6 }]
+        exp_samples: [{ value: 7 }]
       - expr: count(ALERTS{alertstate="firing", alertname="ErgodicNoRunner"})
         eval_time: 140m
         exp_samples: [{ value: 1 }]

@@ -22,6 +22,11 @@ groups:
         for: 30m
         annotations: { summary: Jobs wait although slots are free }
 
+      - alert: ErgodicSlotInTrouble
+        expr: sum(ergodic_troubled_slots) > 0
+        for: 15m
+        annotations: { summary: A device keeps failing or lacks memory }
+
       - alert: ErgodicAttemptsCrash
         expr: max(ergodic_recent_attempts{outcome="crashed"}) >= 5
         annotations: { summary: '{{ $value }} attempts crashed in the last hour' }

@@ -50,10 +50,12 @@ export function countEndedAttempts(store: Store) {
   );
 }
 
+/** Several small jobs may share one. */
 export function countBusySlots(store: Store) {
   return rowsOf<{ backend: string; count: number }>(
     store,
-    `SELECT device->>'backend' AS backend, count(*)::float8 FROM attempts WHERE lease_expires_at > now() GROUP BY 1`,
+    `SELECT device->>'backend' AS backend, count(DISTINCT (runner_id, slot))::float8
+     FROM attempts WHERE lease_expires_at > now() GROUP BY 1`,
   );
 }
 

@@ -42,12 +42,10 @@ describe('a monitored service', () => {
     await client.submit(quenchedJob({}, { after: [running.id] }));
     await client.cancel(cancelled.id);
     const runnerId = crypto.randomUUID();
-    await announceRunner(platform, runnerId, [SMALL_DEVICE, SMALL_DEVICE]);
-    await claimJob(
-      platform,
-      { id: running.id, dispatch: 1, priority: 0 },
-      { runnerId, device: SMALL_DEVICE },
-    );
+    await announceRunner(platform, runnerId, [SMALL_DEVICE, { ...SMALL_DEVICE, trouble: 'it rests' }]);
+    for (const { id } of [running, await client.submit(quenchedJob())]) {
+      await claimJob(platform, { id, dispatch: 1, priority: 0 }, { runnerId, slot: 0, device: SMALL_DEVICE });
+    }
     await platform.pool.query(
       `INSERT INTO attempts (job_id, number, runner_id, host, device, version, outcome, ended_at)
        SELECT $1, number, $2, '', '{}', '', 'crashed', now() - number * interval '40 minutes' FROM generate_series(1, 2) number`,
@@ -55,6 +53,8 @@ describe('a monitored service', () => {
     );
     await fetch(`${api.url}/no/such/route`);
 
+    // On a busy machine the first scrape may not wait for the last reading.
+    await until(async () => 'stored_bytes{use="files"}' in (await scrape()));
     const metrics = await scrape();
     expect(metrics).toMatchObject({
       database_up: 1,
@@ -64,12 +64,14 @@ describe('a monitored service', () => {
       'jobs_by_kind{kind="cfd.flow",state="running"}': 0,
       ready_jobs: 1,
       'slots{backend="cpu"}': 2,
+      'jobs{state="running"}': 2,
+      'troubled_slots{backend="cpu"}': 1,
       'busy_slots{backend="cpu"}': 1,
       'attempts{outcome="crashed"}': 2,
       'recent_attempts{outcome="crashed"}': 1,
       'attempts{outcome="completed"}': 0,
       'stored_bytes{use="checkpoints"}': 0,
-      'http_request_duration_seconds_count{method="POST",route="/v1/jobs"}': 4,
+      'http_request_duration_seconds_count{method="POST",route="/v1/jobs"}': 5,
       'http_requests_total{method="GET",route="unknown",status="404"}': 1,
     });
     expect(metrics.oldest_ready_job_seconds).toBeGreaterThan(0);
