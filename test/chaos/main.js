@@ -25,8 +25,8 @@ const options = new Command('npm run chaos --')
   .option('--seed <n>', 'fixes the jobs and the faults', wholeNumber(0, 1e9), 1)
   .addOption(choice('--queue <back end>', 'where the queue is', ['both', 'postgres', 'redis']))
   .addOption(choice('--files <store>', 'where files and checkpoints are', ['postgres', 'folder']))
-  .option('--lease <seconds>', 'ERGODIC_LEASE_SECONDS', wholeNumber(1, 600), 2)
-  .addOption(new Option('--short', 'each sort of fault once').conflicts('faults'))
+  .option('--lease <seconds>', 'ERGODIC_LEASE_SECONDS', wholeNumber(1, 600), 4)
+  .addOption(new Option('--short', 'each sort of fault once').conflicts('faults').implies({ lease: 2 }))
   .parse()
   .opts();
 

@@ -64,11 +64,12 @@ function isVerdict(error: unknown): boolean {
 }
 
 function describeTrouble(error: unknown, reachable: boolean): string {
+  const message = messageOf(error).replace(/\s+/g, ' ');
   if (isFull(error)) {
     const disk = codeOf(error) === '53100' ? "the database's disk" : "the file store's disk";
-    return `${disk} is full (${messageOf(error)})`;
+    return `${disk} is full (${message})`;
   }
-  return `${reachable ? 'the store failed' : 'the database is out of reach'} (${messageOf(error)})`;
+  return `${reachable ? 'the store failed' : 'the database is out of reach'} (${message})`;
 }
 
 /**
