@@ -56,7 +56,9 @@ function checkSyntax(text: string): void {
   const enter = (offset: number) => {
     if (++depth > DEEPEST_NESTING) throw new Misread(text, offset, TOO_DEEP);
   };
-  const leave = () => void depth--;
+  const leave = () => {
+    depth--;
+  };
   const onError = (error: ParseErrorCode, offset: number) => {
     const code = printParseErrorCode(error);
     throw new Misread(text, offset, JSON_COMPLAINTS[code] ?? `this is not JSON (${code})`);

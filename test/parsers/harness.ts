@@ -6,7 +6,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { InputError } from '../../src/io/input-error.js';
 
-export interface Parser<Input = any> {
+export interface Parser<Input = unknown> {
   name: string;
   /** Sound inputs, each with what `read` must give for it. */
   sound: fc.Arbitrary<{ input: Input; expected: unknown }>;
