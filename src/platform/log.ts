@@ -67,7 +67,7 @@ export function createLog(options: LogOptions = {}): Log {
   const {
     level = choiceFromEnvironment('ERGODIC_LOG_LEVEL', LEVELS) ?? 'info',
     format = choiceFromEnvironment('ERGODIC_LOG_FORMAT', FORMATS) ?? (process.stderr.isTTY ? 'text' : 'json'),
-    output = (line) => process.stderr.write(line),
+    output = (line: string) => process.stderr.write(line),
   } = options;
 
   function write(json: string): void {
