@@ -30,7 +30,7 @@ async function inDatabase<Answer>(work: (tokens: Tokens) => Promise<Answer>): Pr
     return await work({
       create: (request) => createToken(store, validated(newTokenSchema, request)),
       list: () => listTokens(store),
-      replace: (name, replacement = {}) => replaceToken(store, name, replacement),
+      replace: (name, replacement) => replaceToken(store, name, { ...replacement }),
       revoke: (name) => revokeToken(store, name),
     });
   } finally {

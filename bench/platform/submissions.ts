@@ -79,7 +79,9 @@ async function* steadyFigures(service: Service, seconds: number): AsyncGenerator
 async function* queueingFigures(service: Service, seconds: number): AsyncGenerator<Figure> {
   const { platform } = service;
   const id = randomUUID();
-  const announce = async () => void (await announceRunner(platform, id, [GPU]));
+  const announce = async () => {
+    await announceRunner(platform, id, [GPU]);
+  };
   await announce();
   const presence = every(SAMPLE_MS, announce, platform.trouble);
   try {

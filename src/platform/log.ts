@@ -63,11 +63,15 @@ function escapeControl(control: string): string {
   return `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
+function toStandardError(line: string): void {
+  process.stderr.write(line);
+}
+
 export function createLog(options: LogOptions = {}): Log {
   const {
     level = choiceFromEnvironment('ERGODIC_LOG_LEVEL', LEVELS) ?? 'info',
     format = choiceFromEnvironment('ERGODIC_LOG_FORMAT', FORMATS) ?? (process.stderr.isTTY ? 'text' : 'json'),
-    output = (line: string) => process.stderr.write(line),
+    output = toStandardError,
   } = options;
 
   function write(json: string): void {

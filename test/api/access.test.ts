@@ -143,8 +143,9 @@ describe('a token', () => {
     await revoke(name);
     expect(await statusOf(client.job(id))).toBe(401);
     expect((await upload).message).toMatch(/cannot reach/);
+    const lastEvents = [];
     await expect(async () => {
-      for await (const _ of own);
+      for await (const event of own) lastEvents.push(event);
     }).rejects.toMatchObject({ status: 401 });
 
     expect((await service.client.job(id)).state).toBe('queued');

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { startApi } from '../../api/server.js';
 import { ErgodicClient } from '../../src/client/client.js';
 import { InputError } from '../../src/io/input-error.js';
 import { KINDS } from '../../src/kinds/registry.js';

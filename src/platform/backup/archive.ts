@@ -118,7 +118,7 @@ export function unzipped(path: string): Readable {
 /** One blob for each hash, as the database had it when the snapshot was taken. */
 export async function* contentsOf(snapshot: string): AsyncGenerator<OwnedBlob> {
   for await (const line of createInterface({ input: unzipped(join(snapshot, CONTENTS)) })) {
-    const blob = JSON.parse(line) as OwnedBlob;
+    const blob = JSON.parse(line) as Omit<OwnedBlob, 'bytes'> & { bytes: number | string };
     if (!Value.Check(sha256, blob.sha256)) throw new InputError(`${join(snapshot, CONTENTS)} is damaged`);
     yield { ...blob, bytes: BigInt(blob.bytes) };
   }
