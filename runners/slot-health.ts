@@ -17,6 +17,8 @@ export class SlotHealth {
   /** Failures with no progress between them. Those of one job in a row count once, as the job may be to blame. */
   private failures = 0;
   private lastCrashed: string | undefined;
+  /** The jobs that go down with one child count once too. */
+  private hasChildCrashed = false;
   private lastCause = '';
   /** The need of a job that found too little memory, until that much is free again. */
   private lackedBytes: number | undefined;
@@ -32,7 +34,8 @@ export class SlotHealth {
     if (step > claim.job.step || ending.outcome === 'completed') {
       this.failures = 0;
       this.lastCrashed = undefined;
-    } else if (ending.outcome === 'crashed' && claim.jobId !== this.lastCrashed) {
+    } else if (ending.outcome === 'crashed' && claim.jobId !== this.lastCrashed && !this.hasChildCrashed) {
+      this.hasChildCrashed = true;
       this.lastCrashed = claim.jobId;
       this.noteFailure(ending.cause);
     }
@@ -45,6 +48,7 @@ export class SlotHealth {
 
   /** How long the slot stays out of service before it opens its device again. */
   beginRest(): number {
+    this.hasChildCrashed = false;
     if (this.failures < 2) return 0;
     const ms = Math.min(FIRST_REST_MS * REST_GROWTH ** (this.failures - 2), LONGEST_REST_MS);
     this.trouble = `it rests for ${ms / 1000} s, after ${this.failures} failures in a row; the last time, ${this.lastCause}`;

@@ -40,6 +40,14 @@ it('rests ever longer while one job after another crashes, but not for one job, 
   expect(restsAfter('ab')).toEqual([0, 1]);
 });
 
+it('counts the jobs that go down with one child as one failure', () => {
+  const health = new SlotHealth(SMALL_DEVICE);
+  for (const job of 'abcdefgh') health.noteEnding(claim(job), CRASH);
+  expect(health.beginRest()).toBe(0);
+  health.noteEnding(claim('b'), CRASH);
+  expect(health.beginRest()).toBe(1000);
+});
+
 it('offers all its memory again once the job that lacked it would fit', () => {
   const health = new SlotHealth(SMALL_DEVICE);
   health.noteEnding(claim('a'), { ...CRASH, fault: 'memory' });
