@@ -38,8 +38,8 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   let platform: Platform | undefined;
   try {
     plans = await planSlots(options, troubleLog(log));
-    // Each slot may wait for a lock as it ends a job, which must leave a connection for the heartbeats.
-    const connections = 1 + plans.length;
+    // The end of each job may wait for a lock, which must leave a connection for the heartbeats.
+    const connections = 1 + plans.reduce((jobs, { sharing }) => jobs + sharing.jobsAtOnce, 0);
     const leaving = AbortSignal.any(signal ? [signal, allocation.ending] : [allocation.ending]);
     const wait = startUpWait(log, leaving, options.idleExitSeconds);
     platform = await wait(() => openPlatform({ ...options, log, connections }));

@@ -103,6 +103,24 @@ it.runIf(isThorough)(
   },
 );
 
+it.runIf(isThorough)('renews the leases while the end of every job in a slot waits for a lock', async () => {
+  const { db } = service.platform;
+  const ids = [await endless(), await endless()];
+  await Promise.all(ids.map((id) => computing(id)));
+  const waitingEnds = () =>
+    db.$queryRaw`SELECT pid FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'WITH ended'`;
+  const lease = async () => (await db.attempt.findFirst({ where: { jobId: ids[0] } })).leaseExpiresAt;
+  await db.$transaction(async (tx) => {
+    await tx.$executeRaw`SELECT FROM jobs WHERE id = ANY(${ids}::uuid[]) FOR NO KEY UPDATE`;
+    await tx.$executeRaw`SET LOCAL idle_in_transaction_session_timeout = 0`;
+    process.kill(childOf(process.pid).pid, 'SIGKILL');
+    await until(async () => (await waitingEnds()).length === ids.length);
+    const before = await lease();
+    await until(async () => (await lease()) > before);
+  });
+  await until(async () => (await outcomesOf(ids[0]))[0] === 'crashed');
+});
+
 it('charges one crash for a lost device, and takes no job until it is back', async () => {
   const id = await endless();
   await computing(id);
