@@ -1,15 +1,14 @@
 /** Adds a snapshot to a backup folder, while the service runs. Only the bytes that the folder lacks are copied. */
-import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { mkdir, readdir, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { ifMissing, syncFolder, writeDurably, writeJson } from '../../io/durable.js';
+import { syncFolder, writeDurably, writeJson } from '../../io/durable.js';
 import { lockFolder } from '../../io/folder-lock.js';
 import { InputError } from '../../io/input-error.js';
 import { VERSION } from '../../version.js';
 import { DamagedBlobError } from '../blobs/blob-source.js';
 import { forEachAtOnce } from '../blobs/chunks.js';
 import { holdingBlobs } from '../blobs/holds.js';
-import { BLOBS_AT_ONCE } from '../blobs/moving.js';
-import { contentOf, type OwnedBlob, titleOf } from '../blobs/owned.js';
+import { BLOBS_AT_ONCE, contentToCopy, type OwnedBlob, wrongHash } from '../blobs/owned.js';
 import { connectTo } from '../store/migrate.js';
 import type { Store } from '../store/store.js';
 import {
@@ -24,10 +23,13 @@ import {
   objectPath,
   readLabel,
   snapshotName,
-  snapshotNames,
   snapshotsFolder,
 } from './archive.js';
+import { prune, removeDrafts } from './pruning.js';
 import { dumpTables, SESSION_SETTINGS } from './tables.js';
+
+/** For the folders within too, since the outer one may have been made by someone else. */
+const PRIVATE = { recursive: true, mode: 0o700 };
 
 export interface BackupReport {
   snapshot: string;
@@ -61,12 +63,6 @@ async function claim(archive: string, installation: string): Promise<void> {
   await writeJson(join(archive, LABEL), { format: FORMAT, installation } satisfies Label);
 }
 
-async function removeDrafts(archive: string): Promise<void> {
-  for (const name of await readdir(snapshotsFolder(archive))) {
-    if (name.endsWith(DRAFT)) await rm(join(snapshotsFolder(archive), name), { recursive: true });
-  }
-}
-
 /** The transaction lasts only as long as the tables take, so it does not hold up vacuuming while files are copied. */
 async function snapshotOfTables(store: Store, archive: string, taken: () => Promise<void>) {
   const client = await connectTo(store.pool);
@@ -86,12 +82,10 @@ async function snapshotOfTables(store: Store, archive: string, taken: () => Prom
 
 async function copyObject(store: Store, archive: string, blob: OwnedBlob): Promise<void> {
   const path = objectPath(archive, blob.sha256);
-  await mkdir(dirname(path), { recursive: true });
-  await writeDurably(path, contentOf(store, blob), {
+  await mkdir(dirname(path), PRIVATE);
+  await writeDurably(path, contentToCopy(store, blob), {
     beforeRename: ({ sha256 }) =>
-      sha256 === blob.sha256
-        ? Promise.resolve()
-        : Promise.reject(new DamagedBlobError(`${titleOf(blob)} is damaged: its SHA-256 is wrong`)),
+      sha256 === blob.sha256 ? Promise.resolve() : Promise.reject(wrongHash(blob)),
   });
 }
 
@@ -140,26 +134,6 @@ async function addSnapshot(
   });
 }
 
-/** Removes all but the newest snapshots, `latest` among them, and then the objects that only the others had. */
-async function prune(archive: string, keep: number, latest: string): Promise<string[]> {
-  const snapshots = snapshotsFolder(archive);
-  const others = (await snapshotNames(archive)).filter((name) => name !== latest);
-  const removed = others.splice(0, Math.max(0, others.length - (keep - 1)));
-  const needed = new Set<string>();
-  for (const name of [...others, latest]) {
-    for await (const { sha256 } of contentsOf(join(snapshots, name))) needed.add(sha256);
-  }
-  for (const name of removed) await rename(join(snapshots, name), join(snapshots, name + DRAFT));
-  await syncFolder(snapshots);
-  await removeDrafts(archive);
-  const objects = join(archive, 'objects');
-  for (const path of (await readdir(objects, { recursive: true }).catch(ifMissing)) ?? []) {
-    const hash = /^[0-9a-f]{2}.\.?([0-9a-f]{64})/.exec(path)?.[1];
-    if (hash && !needed.has(hash)) await rm(join(objects, path));
-  }
-  return removed;
-}
-
 function explained(archive: string, error: unknown): unknown {
   const { code, syscall, message } = error as NodeJS.ErrnoException;
   if (code === 'ENOSPC' || code === 'EDQUOT') {
@@ -179,10 +153,10 @@ export async function backUp(
   const { id: installation } = await store.db.installation.findFirstOrThrow();
   let lock;
   try {
-    await mkdir(archive, { recursive: true, mode: 0o700 });
+    await mkdir(archive, PRIVATE);
     lock = await lockFolder(archive);
     await claim(archive, installation);
-    await mkdir(snapshotsFolder(archive), { recursive: true });
+    await mkdir(snapshotsFolder(archive), PRIVATE);
     await removeDrafts(archive);
     const report = await addSnapshot(store, archive, options);
     if (options.keep === undefined) return report;

@@ -1,8 +1,7 @@
 /** Whether a snapshot could be restored. This needs no database. */
 import { sha256OfFile } from '../../io/durable.js';
 import { forEachAtOnce } from '../blobs/chunks.js';
-import { BLOBS_AT_ONCE } from '../blobs/moving.js';
-import { titleOf } from '../blobs/owned.js';
+import { BLOBS_AT_ONCE, titleOf } from '../blobs/owned.js';
 import type { Finding, Verdict } from '../blobs/verify.js';
 import { contentsOf, damagedTables, hasObject, objectPath, type Snapshot } from './archive.js';
 

@@ -8,8 +8,8 @@ import type pg from 'pg';
 import { InputError } from '../../io/input-error.js';
 import { DamagedBlobError } from '../blobs/blob-source.js';
 import { forEachAtOnce } from '../blobs/chunks.js';
-import { BLOBS_AT_ONCE, refill } from '../blobs/moving.js';
-import { type OwnedBlob, ownedBlobs, titleOf } from '../blobs/owned.js';
+import { refill } from '../blobs/moving.js';
+import { BLOBS_AT_ONCE, type OwnedBlob, ownedBlobs, titleOf } from '../blobs/owned.js';
 import { Prisma } from '../store/generated/client.js';
 import {
   applyMigrations,

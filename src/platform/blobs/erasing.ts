@@ -5,6 +5,7 @@ import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { StorageError } from './blob-store.js';
 import { NOT_HELD } from './holds.js';
+import { OWNERS } from './owned.js';
 
 const SWEEP_LIMIT = 100;
 /** How long a sweep is waited for. A slow store must not hold up the reconciler's other tasks. */
@@ -37,10 +38,12 @@ export async function eraseExpired(
   skipped: Set<string>,
   failed: (name: string, error: StorageError) => void,
 ): Promise<number> {
+  // No owned blob should have an expiry. If one did, its foreign key would object only after its bytes had gone.
   const expired = await execute<{ id: string; store: string }>(
     store,
     Prisma.sql`
       SELECT id, store FROM blobs WHERE expires_at <= now() AND store <> ALL(${[...skipped]}) AND ${NOT_HELD}
+        AND NOT EXISTS (SELECT FROM ${OWNERS} WHERE blob_id = blobs.id)
       LIMIT ${SWEEP_LIMIT} FOR NO KEY UPDATE SKIP LOCKED`,
   );
   for (const { id, store: name } of expired) {

@@ -6,7 +6,7 @@ import { type FileResource, isFileId } from '../resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
-import { blobSource, deleteBlob, liveBlob, replaceBlob, uploadBlob } from './blobs.js';
+import { blobSource, liveBlob, replaceBlob, uploadBlob } from './blobs.js';
 
 export const UPLOAD_KEPT_HOURS = 24;
 
@@ -38,10 +38,8 @@ export async function storeFile(
       )
       SELECT blob_id AS "blobId" FROM stored`,
   );
-  if (stored && stored.blobId !== blobId) {
-    // The new copy is known to be sound, so uploading a file again mends it.
-    await (use ? deleteBlob(store, blobId) : replaceBlob(store, stored.blobId, blobId));
-  }
+  // Only the new copy is known to be sound, so uploading or computing a file again mends it.
+  if (stored && stored.blobId !== blobId) await replaceBlob(store, stored.blobId, blobId);
   return describeFile({ id, bytes });
 }
 

@@ -4,9 +4,15 @@ import type { Store } from '../store/store.js';
 import { StorageError } from './blob-store.js';
 import { DamagedBlobError, deleteBlob, replaceBlob, uploadBlob } from './blobs.js';
 import { forEachAtOnce } from './chunks.js';
-import { contentOf, isStillOwned, type OwnedBlob, ownedBlobs, OWNERS, titleOf } from './owned.js';
-
-export const BLOBS_AT_ONCE = 4;
+import {
+  BLOBS_AT_ONCE,
+  contentToCopy,
+  isStillOwned,
+  type OwnedBlob,
+  ownedBlobs,
+  OWNERS,
+  wrongHash,
+} from './owned.js';
 
 export interface Moved {
   blobs: number;
@@ -35,7 +41,7 @@ export async function refill(
   const copy = await uploadBlob(store, content, into);
   if (copy.sha256 === blob.sha256) return replaceBlob(store, blob.blobId, copy.blobId);
   await deleteBlob(store, copy.blobId);
-  throw new DamagedBlobError(`${titleOf(blob)} is damaged: its SHA-256 is wrong`);
+  throw wrongHash(blob);
 }
 
 /** It can be interrupted, and run again. A source that is away or damaged does not stop the rest. */
@@ -49,7 +55,7 @@ export async function moveBlobs(
 
   async function* source(blob: OwnedBlob): AsyncGenerator<Uint8Array> {
     try {
-      yield* contentOf(store, blob);
+      yield* contentToCopy(store, blob);
     } catch (error) {
       if (error instanceof StorageError) away.add(blob.storeName);
       throw error;

@@ -2,10 +2,13 @@
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
-import { blobSource, chunksAhead } from './blob-source.js';
+import { blobSource, chunksAhead, DamagedBlobError } from './blob-source.js';
+import { StorageError } from './blob-store.js';
 import type { StoredBlob } from './blobs.js';
 
 const PAGE = 500;
+/** How many a command that goes through them all works on at a time. */
+export const BLOBS_AT_ONCE = 4;
 
 export interface OwnedBlob extends StoredBlob {
   storeName: string;
@@ -40,8 +43,22 @@ export function titleOf({ sha256, jobId, step }: Pick<OwnedBlob, 'sha256' | 'job
   return jobId === null ? `file ${sha256}` : `the checkpoint of job ${jobId} at step ${step ?? 0}`;
 }
 
+export function wrongHash(blob: OwnedBlob): DamagedBlobError {
+  return new DamagedBlobError(`${titleOf(blob)} is damaged: its SHA-256 is wrong`);
+}
+
 export function contentOf(store: Store, blob: OwnedBlob): AsyncGenerator<Uint8Array> {
   return chunksAhead(blobSource(store, titleOf(blob), blob));
+}
+
+/** One blob that cannot be read, as on a failing disk, counts as damaged here, so that the others are still saved. */
+export async function* contentToCopy(store: Store, blob: OwnedBlob): AsyncGenerator<Uint8Array> {
+  try {
+    yield* contentOf(store, blob);
+  } catch (error) {
+    if (!(error instanceof StorageError) || (await store.blobs.isAway(blob.storeName))) throw error;
+    throw new DamagedBlobError(`${titleOf(blob)} cannot be read: ${error.message}`, { cause: error });
+  }
 }
 
 /** False where its job or file has been deleted since it was listed. */

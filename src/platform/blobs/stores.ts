@@ -15,6 +15,8 @@ import { postgresBlobStore } from './postgres-blob-store.js';
 /** How long a runner waits for an API that starts at the same time to make their store. */
 const JOIN_PATIENCE_MS = 20_000;
 const JOIN_POLL_MS = 250;
+/** A store that was copied to a new place still answers at the old one, so its record is read again this often. */
+const PLACE_TRUSTED_MS = 10_000;
 
 export interface StoreRecord {
   name: string;
@@ -34,7 +36,7 @@ function completed(location: OutsideLocation, recorded: Location): OutsideLocati
 
 export class FileStores {
   private readonly postgres: BlobStore;
-  private readonly opened = new Map<string, MarkedStore>();
+  private readonly opened = new Map<string, { store: MarkedStore; at: number }>();
   private readonly setting: Location | undefined;
   private ownName: string | undefined;
   private databaseId: string | undefined;
@@ -81,7 +83,7 @@ export class FileStores {
   /** This machine may see a store at another path or address than the recorded one. Its setting then says where. */
   async outside(name: string): Promise<MarkedStore> {
     const known = this.opened.get(name);
-    if (known) return known;
+    if (known && performance.now() - known.at < PLACE_TRUSTED_MS) return known.store;
     const record = (await this.records()).find((candidate) => candidate.name === name);
     const recorded = record && parseLocation(record.location);
     if (!recorded || recorded.kind === 'postgres') {
@@ -89,8 +91,18 @@ export class FileStores {
     }
     const here = this.setting && (await this.storeAt(this.setting, record).catch(() => undefined));
     const store = here ?? (await this.marked(name, recorded));
-    this.opened.set(name, store);
+    this.opened.set(name, { store, at: performance.now() });
     return store;
+  }
+
+  /** After a failed read, this tells a store that cannot be reached from one blob that cannot be read. */
+  async isAway(name: string): Promise<boolean> {
+    try {
+      await (await this.outside(name)).checkReadable();
+      return false;
+    } catch {
+      return true;
+    }
   }
 
   /** For the API: makes its store if that is new, and has the runners with no setting follow it there. */
@@ -157,22 +169,33 @@ export class FileStores {
     const where = formatLocation(location);
     if (name === undefined || name === POSTGRES)
       throw new InputError(`${where} is no store that can be forgotten`);
-    if ((await this.holdsBlobs(name)) || name === (await this.records())[0]?.name) {
+    if (name === (await this.records())[0]?.name || !(await this.dropIfEmpty(name))) {
       throw new InputError(
         `${where} is in use. First start the API with another ERGODIC_FILES, and run \`ergodic storage move\``,
       );
     }
-    await this.pool.query(
-      `WITH forgotten AS (DELETE FROM file_stores WHERE name = $1)
-       DELETE FROM blobs WHERE store = $1 AND expires_at IS NOT NULL`,
-      [name],
-    );
     this.opened.delete(name);
   }
 
-  private async holdsBlobs(name: string): Promise<boolean> {
+  /** A runner with its own ERGODIC_FILES may still write there. The lock keeps it from beginning a blob meanwhile. */
+  private async dropIfEmpty(name: string): Promise<boolean> {
+    const client = await this.pool.connect();
+    try {
+      await client.query('BEGIN; LOCK blobs IN SHARE ROW EXCLUSIVE MODE');
+      if (await this.holdsBlobs(name, client)) return false;
+      await client.query('DELETE FROM file_stores WHERE name = $1', [name]);
+      await client.query('DELETE FROM blobs WHERE store = $1', [name]);
+      await client.query('COMMIT');
+      return true;
+    } finally {
+      // Closing the connection rolls back what was not committed.
+      client.release(true);
+    }
+  }
+
+  private async holdsBlobs(name: string, client: pg.Pool | pg.PoolClient = this.pool): Promise<boolean> {
     const sql = 'SELECT FROM blobs WHERE store = $1 AND (expires_at IS NULL OR expires_at > now()) LIMIT 1';
-    return (await this.pool.query(sql, [name])).rowCount === 1;
+    return (await client.query(sql, [name])).rowCount === 1;
   }
 
   /** The store that is recorded at a location, or else the one whose marker is found there. */
@@ -186,7 +209,7 @@ export class FileStores {
     for (const record of records) {
       const store = await this.storeAt(location, record);
       if (!store) continue;
-      this.opened.set(store.name, store);
+      this.opened.set(store.name, { store, at: performance.now() });
       return store.name;
     }
     return undefined;

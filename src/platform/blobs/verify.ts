@@ -5,8 +5,16 @@ import type { Store } from '../store/store.js';
 import { blobSource, DamagedBlobError } from './blob-source.js';
 import { StorageError } from './blob-store.js';
 import { forEachAtOnce } from './chunks.js';
-import { BLOBS_AT_ONCE } from './moving.js';
-import { contentOf, isStillOwned, type OwnedBlob, ownedBlobs, OWNERS, titleOf } from './owned.js';
+import {
+  BLOBS_AT_ONCE,
+  contentOf,
+  isStillOwned,
+  type OwnedBlob,
+  ownedBlobs,
+  OWNERS,
+  titleOf,
+  wrongHash,
+} from './owned.js';
 
 interface Touched {
   jobs: string[];
@@ -90,7 +98,7 @@ async function faultOf(
   try {
     if (quick) await blobSource(store, titleOf(blob), blob).read(Math.max(0, Number(blob.bytes) - 1), 1);
     if (quick || (await digestOf(contentOf(store, blob))).sha256 === blob.sha256) return undefined;
-    return { problem: 'corrupt', message: `${titleOf(blob)} is damaged: its SHA-256 is wrong` };
+    return { problem: 'corrupt', message: wrongHash(blob).message };
   } catch (error) {
     if (error instanceof DamagedBlobError) return { problem: 'missing', message: error.message };
     if (error instanceof StorageError) return { problem: 'unreachable', message: error.message };
@@ -105,22 +113,12 @@ export async function verifyStore(
   const verdict: Verdict = { files: 0, checkpoints: 0, bytes: 0, findings: await brokenReferences(store) };
   const away = new Set<string>();
 
-  /** A store that is away is told once, while one blob that cannot be read in a store that is there is its own case. */
-  async function isAway(storeName: string): Promise<boolean> {
-    return store.blobs
-      .outside(storeName)
-      .then((outside) => outside.checkReadable())
-      .then(
-        () => false,
-        () => true,
-      );
-  }
-
   await forEachAtOnce(ownedBlobs(store), BLOBS_AT_ONCE, async (blob) => {
     const { storeName, blobId } = blob;
     if (away.has(storeName)) return;
     const fault = await faultOf(store, blob, quick);
-    if (fault?.problem === 'unreachable' && (await isAway(storeName))) {
+    // A store that is away is told once, and not for each of its blobs.
+    if (fault?.problem === 'unreachable' && (await store.blobs.isAway(storeName))) {
       if (away.has(storeName)) return;
       away.add(storeName);
       const touched = await touchedBy(store, Prisma.sql`store = ${storeName}`);

@@ -6,6 +6,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -25,6 +26,7 @@ import {
   addJob,
   blobsIn,
   hashOfFile,
+  makeUnreadable,
   MIB,
   noise,
   opened,
@@ -163,6 +165,28 @@ it('saves the rest where a file is damaged in the store, and says so then and at
   const { store: copy, report } = await restored(archive);
   expect(report).toMatchObject({ objects: 3, warnings: [`file ${file} was lost before the backup`] });
   expect((await verifyStore(copy)).findings).toMatchObject([{ problem: 'missing', file }]);
+});
+
+it('goes past a file that cannot be read, and keeps the last snapshot that lacks nothing', async () => {
+  const { store, folder, job, archive } = await installation();
+  const [older, whole] = [await backUp(store, archive), await backUp(store, archive)];
+  await store.db.$transaction((tx) => deleteJobs(tx, [job]));
+  const [unreadable] = [await put(store, noise(5)), await put(store, noise(6))];
+  makeUnreadable(await pathOfFile(store, folder, unreadable));
+  expect(await backUp(store, archive, { keep: 1 })).toMatchObject({
+    copied: 1,
+    failures: [expect.stringContaining(`${unreadable} cannot be read`)],
+    removedSnapshots: [older.snapshot],
+  });
+  const verdict = await checkSnapshot(await openSnapshot(archive, whole.snapshot));
+  expect(verdict).toMatchObject({ checkpoints: 2, findings: [] });
+});
+
+it('keeps others out, also in a folder that was open to them', async () => {
+  const { store, archive } = await installation();
+  mkdirSync(archive, { mode: 0o755 });
+  await backUp(store, archive);
+  for (const name of ['objects', 'snapshots']) expect(statSync(join(archive, name)).mode & 0o077).toBe(0);
 });
 
 it('lets no service start on an unfinished restore, and goes on with it', async () => {

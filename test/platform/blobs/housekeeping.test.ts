@@ -4,7 +4,17 @@ import { uploadBlob } from '../../../src/platform/blobs/blobs.js';
 import { collect } from '../../../src/platform/blobs/housekeeping.js';
 import { verifyStore } from '../../../src/platform/blobs/verify.js';
 import { scratchFolder } from '../../support/scratch.js';
-import { addJob, blobsIn, noise, openedAsApi, pathOfFile, piecesOf, put, useDatabases } from './support.js';
+import {
+  addJob,
+  blobsIn,
+  hashOfFile,
+  noise,
+  openedAsApi,
+  pathOfFile,
+  piecesOf,
+  put,
+  useDatabases,
+} from './support.js';
 
 const databases = useDatabases();
 const WEEK = { graceDays: 7 };
@@ -50,6 +60,14 @@ describe('collecting', () => {
     const jobId = await addJob(store, { state: 'failed', finishedAt: daysAgo(8) }, [1, 2]);
     await store.db.checkpoint.updateMany({ where: { jobId, step: 2 }, data: { sha256: 'another' } });
     expect(await collect(store, WEEK)).toMatchObject({ checkpoints: 0 });
+  });
+
+  it('spares the bytes of a file whose blob is marked for deletion by mistake', async () => {
+    const { store } = await installation();
+    const id = await put(store, noise(9));
+    await store.db.blob.updateMany({ data: { expiresAt: daysAgo(1) } });
+    await collect(store, WEEK);
+    expect(await hashOfFile(store, id)).toBe(id);
   });
 
   it('deletes an upload that nothing has used since its latest upload, a grace period ago', async () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import {
+  cpSync,
   mkdirSync,
   readFileSync,
   renameSync,
@@ -14,7 +15,7 @@ import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type S3Server, startS3 } from '../../../bench/platform/s3-server.js';
 import {
   blobSource,
@@ -23,7 +24,7 @@ import {
   sweepBlobs,
   uploadBlob,
 } from '../../../src/platform/blobs/blobs.js';
-import { openFile } from '../../../src/platform/blobs/files.js';
+import { openFile, storeFile } from '../../../src/platform/blobs/files.js';
 import { folderBlobStore } from '../../../src/platform/blobs/folder-blob-store.js';
 import { collect } from '../../../src/platform/blobs/housekeeping.js';
 import { formatLocation, parseLocation, type S3Location } from '../../../src/platform/blobs/location.js';
@@ -32,12 +33,14 @@ import { bucketUrl, connectToS3 } from '../../../src/platform/blobs/s3/connectio
 import { s3BlobStore } from '../../../src/platform/blobs/s3/s3-blob-store.js';
 import { graceDays, uploadLimit } from '../../../src/platform/blobs/settings.js';
 import { verifyStore } from '../../../src/platform/blobs/verify.js';
+import { Prisma } from '../../../src/platform/store/generated/client.js';
 import type { Store } from '../../../src/platform/store/store.js';
 import { until } from '../../support/command.js';
 import { scratchFolder } from '../../support/scratch.js';
 import {
   blobsIn,
   hashOfFile,
+  makeUnreadable,
   MIB,
   noise,
   opened,
@@ -307,6 +310,49 @@ describe('a folder', () => {
     const written = await put(elsewhere, noise(5));
     await openedAsApi(url, { ERGODIC_FILES: `${folder}-moved` });
     expect([await hashOfFile(api, id), await hashOfFile(api, written)]).toEqual([id, written]);
+  });
+
+  it('that was copied to a new path is followed there by a runner, though the old one still answers', async () => {
+    const { url, folder, id } = await installation();
+    const runner = opened(url);
+    expect(await hashOfFile(runner, id)).toBe(id);
+    cpSync(folder, `${folder}-new`, { recursive: true });
+    const api = await openedAsApi(url, { ERGODIC_FILES: `${folder}-new` });
+    const now = performance.now.bind(performance);
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => now() + 10_000);
+    const written = await put(runner, noise(5)).finally(() => clock.mockRestore());
+    expect(await hashOfFile(api, written)).toBe(written);
+  });
+
+  it('gives up all its other files to a move, when one cannot be read', async () => {
+    const { url, folder, api } = await installation();
+    for (let size = 1; size <= 11; size++) await put(api, noise(size));
+    makeUnreadable(blobsIn(folder).sort()[0]);
+    expect(await moveBlobs(await openedAsApi(url), 'postgres')).toMatchObject({
+      blobs: 11,
+      failures: [expect.stringMatching(/^file \w+ cannot be read/)],
+    });
+  });
+
+  it('is not forgotten while a blob is being begun in it', async () => {
+    const { url, folder, api } = await installation();
+    const name = await api.blobs.own();
+    const next = await openedAsApi(url);
+    await moveBlobs(next, 'postgres');
+    const writer = await api.pool.connect();
+    await writer.query('BEGIN');
+    await writer.query("INSERT INTO blobs (store, expires_at) VALUES ($1, now() + '1 hour')", [name]);
+    const refused = expect(next.blobs.forget(parseLocation(folder))).rejects.toThrow('is in use');
+    await until(async () => (await api.pool.query('SELECT FROM pg_locks WHERE NOT granted')).rowCount! > 0);
+    await writer.query('COMMIT').finally(() => writer.release());
+    await refused;
+  });
+
+  it('has a lost file mended by a job that writes the same bytes', async () => {
+    const { folder, api, id } = await installation();
+    rmSync(await pathOfFile(api, folder, id));
+    await storeFile(api, piecesOf(noise(99)), Prisma.sql`SELECT id FROM stored`);
+    expect(await hashOfFile(api, id)).toBe(id);
   });
 
   it('is waited for by a runner that starts before the API', async () => {

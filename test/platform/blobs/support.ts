@@ -1,5 +1,5 @@
 import { createCipheriv, createHash, randomUUID } from 'node:crypto';
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import pg from 'pg';
@@ -40,6 +40,12 @@ export function blobsIn(folder: string): string[] {
 export async function pathOfFile({ db }: Store, folder: string, id: string): Promise<string> {
   const { blobId } = await db.file.findUniqueOrThrow({ where: { id } });
   return blobsIn(folder).find((path) => path.endsWith(blobId))!;
+}
+
+/** Reading it then fails while its store is there, as on a bad sector. */
+export function makeUnreadable(path: string): void {
+  rmSync(path);
+  mkdirSync(path);
 }
 
 /** One server for a file's tests, with as many databases as they want. */
