@@ -2,12 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { DeviceInfo } from '../src/compute/description.js';
+import { defaultBufferBytes } from '../src/kinds/write-behind.js';
 import { repairQueue } from '../src/platform/jobs/dispatch.js';
 import { createLog, troubleLog } from '../src/platform/log.js';
 import { openPlatform, type Platform, type PlatformOptions } from '../src/platform/platform.js';
 import { classesOf } from '../src/platform/queue/resource-class.js';
 import { startReconciler } from '../src/platform/reconciler.js';
 import { announceRunner, connectedClasses, withdrawRunner } from '../src/platform/runners.js';
+import { patienceMs } from '../src/platform/store/patience.js';
 import { every, type Routine, within } from '../src/platform/timing.js';
 import { Allocation, type AllocationLimits } from './allocation.js';
 import { planSlots, type SlotPlan, type SlotWishes } from './slot-plan.js';
@@ -31,7 +33,14 @@ export interface Runner {
   close(): Promise<void>;
 }
 
+/** Only an attempt needs these settings, and with a mistyped one the runner would fail each job that it takes. */
+function checkSettings(): void {
+  defaultBufferBytes();
+  patienceMs();
+}
+
 export async function startRunner(options: RunnerOptions): Promise<Runner> {
+  checkSettings();
   const { signal, log = createLog() } = options;
   const allocation = new Allocation(options);
   let plans: SlotPlan[] = [];

@@ -19,7 +19,7 @@ export interface WriteBuffer {
   overflowFolder?: string;
 }
 
-function defaultBufferBytes(): number {
+export function defaultBufferBytes(): number {
   const setting = process.env.ERGODIC_WRITE_BUFFER_MB;
   if (setting) {
     if (Number(setting) >= 0) return Number(setting) * 2 ** 20;

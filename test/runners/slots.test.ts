@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { type Runner, startRunner } from '../../runners/runner.js';
 import { createLog } from '../../src/platform/log.js';
 import { quenchedJob, until } from '../support/command.js';
@@ -50,6 +50,15 @@ const outcomesOf = async (id: string) =>
 const computing = (id: string, attempts = 1) =>
   service.reaches(id, (job) => job.attempts === attempts && job.progress.step > job.resumedFromStep);
 const logOf = async (id: string) => (await service.client.logs(id)).map(({ message }) => message).join('\n');
+
+it.each(['ERGODIC_WRITE_BUFFER_MB', 'ERGODIC_STORE_PATIENCE_SECONDS'])(
+  'does not start a runner with a mistyped %s',
+  async (name) => {
+    vi.stubEnv(name, '2G');
+    onTestFinished(() => void vi.stubEnv(name, undefined));
+    await expect(startRunner({ ...service.connections, device: 'cpu' })).rejects.toThrow(name);
+  },
+);
 
 it('runs a small job beside another, bit for bit, and hands one back when its neighbour hangs', async () => {
   const first = await endless();

@@ -105,6 +105,6 @@ export async function patiently<T>(
   }
 }
 
-function patienceMs(): number {
+export function patienceMs(): number {
   return 1000 * secondsFromEnvironment('ERGODIC_STORE_PATIENCE_SECONDS', DEFAULT_PATIENCE_SECONDS);
 }
