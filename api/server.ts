@@ -22,6 +22,8 @@ export interface ApiOptions extends PlatformOptions {
 
 export interface Api {
   url: string;
+  /** Where new files go. */
+  files: string;
   close(): Promise<void>;
 }
 
@@ -44,13 +46,28 @@ function badAddress(error: unknown, host: string, port: number): InputError {
   );
 }
 
+/** A forgotten or mistyped ERGODIC_FILES switches the store too, so a switch is never silent. */
+async function establishStore({ blobs, log }: Platform): Promise<string> {
+  const { location, switchedFrom } = await blobs.establish();
+  if (switchedFrom !== undefined)
+    log.warn(
+      { from: switchedFrom, to: location },
+      'new files go to another store, as ERGODIC_FILES has changed',
+    );
+  return location;
+}
+
 async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken }: ApiOptions): Promise<Api> {
   keepSecret(adminToken);
   await installAdminToken(platform, adminToken);
-  await platform.blobs.establish();
+  await platform.blobs.prepareOwn();
   const app = await buildApp(platform);
   const url = await app.listen({ host, port, backlog: BACKLOG }).catch((error: unknown) => {
     throw badAddress(error, host, port);
+  });
+  const files = await establishStore(platform).catch(async (error: unknown) => {
+    await app.close();
+    throw error;
   });
   const housekeeping = startHousekeeping(platform);
   const reconciler = startReconciler(platform, () => connectedClasses(platform));
@@ -63,5 +80,5 @@ async function serve(platform: Platform, { host = '127.0.0.1', port, adminToken 
   }
 
   let closed: Promise<void> | undefined;
-  return { url, close: () => (closed ??= close()) };
+  return { url, files, close: () => (closed ??= close()) };
 }

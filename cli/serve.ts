@@ -22,7 +22,7 @@ async function serve({ host, port }: ServeOptions): Promise<void> {
   const log = createLog();
   const api = await startApi({ ...settings, host, port, log });
   log.info(
-    { url: api.url, version: VERSION, queue: settings.redisUrl ? 'redis' : 'postgres' },
+    { url: api.url, version: VERSION, queue: settings.redisUrl ? 'redis' : 'postgres', files: api.files },
     'API started',
   );
   print(`The API is listening at ${api.url}`);

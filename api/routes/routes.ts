@@ -10,7 +10,12 @@ export function routes(tag: string, add: (app: App) => void): FastifyPluginCallb
       route.schema = { tags: [tag], ...route.schema };
     });
     app.addHook('preValidation', refuseStrayQuery);
-    add(app);
+    try {
+      add(app);
+    } catch (error) {
+      // Thrown on, a bad setting would end the process with a stack.
+      return done(error as Error);
+    }
     done();
   };
 }

@@ -5,6 +5,7 @@ import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { startApi } from '../../api/server.js';
 import { startRunner } from '../../runners/runner.js';
+import { POSTGRES } from '../../src/platform/blobs/location.js';
 import { supervisePostgres } from '../../src/platform/postgres/supervisor.js';
 import { claimFolder } from '../folder/claim.js';
 import { ifMissing, writeDurably } from '../../src/io/durable.js';
@@ -82,6 +83,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
     ['  Token', source],
     ['  Database', database.description],
     ['  Queue', connections.redisUrl ? 'Redis, at REDIS_URL' : 'in the database'],
+    ['  Files', api.files === POSTGRES ? 'in the database' : api.files],
     ...runner.devices.map(({ name, backend }) => ['  Device', `${name} (${backend})`]),
   ];
   print([`Ergodic is up at ${api.url}`, ...table(facts, 'll')].join('\n'));

@@ -24,7 +24,10 @@ async function* verified(content: AsyncIterable<Uint8Array>, sha256: string, pat
     hash.update(chunk);
     yield chunk;
   }
-  if (hash.digest('hex') !== sha256) throw new Error(`${path} was damaged on its way from the service`);
+  if (hash.digest('hex') === sha256) return;
+  throw new Error(
+    `${path} came damaged from the service. If that happens again, its administrator should run \`ergodic verify\``,
+  );
 }
 
 /** A file that is there already is not fetched again, so a download that broke off can simply be repeated. */

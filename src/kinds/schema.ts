@@ -14,3 +14,6 @@ export function defaulted<Schema extends TSchema>(schema: Schema): Schema {
 export function positive(description: string, options: TNumberOptions = {}) {
   return Type.Number({ exclusiveMinimum: 0, description, ...options });
 }
+
+/** The pattern of a name that needs no quotes in a shell or an address. */
+export const WORD = '^[A-Za-z][A-Za-z0-9_.@-]*$';

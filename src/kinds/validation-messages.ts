@@ -2,6 +2,7 @@
 import type { DefinedError, ErrorObject } from 'ajv';
 import { distance } from 'fastest-levenshtein';
 import { printable, quoted } from '../io/quoted.js';
+import { WORD } from './schema.js';
 
 /** The keywords of JSON Schema that messages draw on. */
 export interface Schema {
@@ -92,6 +93,7 @@ function complaint(error: DefinedError, schema: Schema): string {
     case 'pattern': {
       const { pattern } = error.params;
       if (pattern.includes('\\p{Cc}')) return `must not hold control characters, as ${given} does`;
+      if (pattern === WORD) return `must be a letter, and then letters, digits and _.@-, not ${given}`;
       return `must match ${pattern}, not ${given}`;
     }
     default:

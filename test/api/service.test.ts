@@ -121,6 +121,18 @@ describe('ergodic serve', () => {
     expect([status, stderr]).toEqual([2, expect.stringContaining('DATABASE_URL is not set')]);
   });
 
+  it('names a bad setting or a taken port, and then leaves the file store as it was', async () => {
+    const { at, ergodic } = workspace();
+    const environment = { DATABASE_URL: service.connections.databaseUrl, ERGODIC_FILES: at('other') };
+    const [badLimit, takenPort] = await Promise.all([
+      ergodic(['serve', '--port', '0'], { ...environment, ERGODIC_UPLOAD_LIMIT: 'lots' }),
+      ergodic(['serve', '--port', new URL(service.api.url).port], environment),
+    ]);
+    expect(badLimit).toMatchObject({ status: 2, stderr: expect.stringContaining('ERGODIC_UPLOAD_LIMIT') });
+    expect(takenPort).toMatchObject({ status: 2, stderr: expect.stringContaining('is in use') });
+    expect((await service.platform.blobs.records())[0].location).toBe('postgres');
+  });
+
   it('accepts a job without loading a native library, and ends on SIGTERM', async () => {
     const environment = { DATABASE_URL: service.connections.databaseUrl, NODE_DEBUG: 'module,esm' };
     const { child, output, reaches, ended } = workspace().start(['serve', '--port', '0'], environment);

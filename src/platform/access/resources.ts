@@ -1,6 +1,6 @@
 /** What the service takes and shows of tokens. These schemas give both the OpenAPI document and the client's types. */
 import Type, { type Static } from 'typebox';
-import { closed, defaulted } from '../../kinds/schema.js';
+import { closed, defaulted, WORD } from '../../kinds/schema.js';
 import { nullable, time } from '../resources.js';
 import { ROLES } from './roles.js';
 
@@ -9,7 +9,7 @@ const about = 'To `read` everything; also to `submit`, and change what it owns; 
 export const newTokenSchema = closed({
   // A name begins with a letter, so that no id is a name, and is shorter than a secret.
   name: Type.String({
-    pattern: '^[A-Za-z][A-Za-z0-9_.@-]*$',
+    pattern: WORD,
     maxLength: 40,
     description: 'Shown as the `owner` of its jobs. A letter, and then letters, digits and `_.@-`.',
   }),

@@ -10,12 +10,14 @@ import { type Part, sendInParts } from './chunks.js';
 /** Part of the stored format: every chunk but a blob's last has this size. */
 const CHUNK_BYTES = 2 ** 20;
 const CHUNKS_AT_ONCE = 2;
+/** The driver gathers a longer row in ever larger new buffers, which costs more than all the rest of a download. */
+const SLICE_BYTES = 2 ** 15;
 const DISK_FULL = '53100';
 
 /** Binary COPY starts with this much, and each row with a count of fields. Each field starts with its length. */
 const COPY_HEADER_BYTES = 19;
-const POSITION_AT = 2 + 4;
-const DATA_AT = POSITION_AT + 4 + 4;
+const START_AT = 2 + 4;
+const DATA_AT = START_AT + 4 + 4;
 
 /** Only the last chunk waits for the disk, which takes the others there too, unless the server crashed between. */
 async function writeChunk(pool: pg.Pool, id: string, { index, bytes, isLast }: Part): Promise<void> {
@@ -36,16 +38,19 @@ async function writeChunk(pool: pg.Pool, id: string, { index, bytes, isLast }: P
   }
 }
 
-/** A query's result would come as hexadecimal text. COPY takes no parameters. */
+/**
+ * A row for each slice: where in the range it starts, and its bytes. A query's result would come as hexadecimal
+ * text, and COPY takes no parameters.
+ */
 function rangeStatement(id: string, offset: number, end: number): string {
-  const chunkStart = `position::bigint * ${CHUNK_BYTES}`;
-  const from = `greatest(${offset} - ${chunkStart}, 0)`;
-  const to = `least(${end} - ${chunkStart}, ${CHUNK_BYTES})`;
   return `COPY (
-    SELECT position, substring(data FROM (${from} + 1)::int FOR (${to} - ${from})::int) FROM blob_chunks
-    WHERE blob_id = ${pg.escapeLiteral(id)}
-      AND position BETWEEN ${Math.floor(offset / CHUNK_BYTES)} AND ${Math.floor((end - 1) / CHUNK_BYTES)}
-    ORDER BY position
+    SELECT (start - ${offset})::int, (
+      SELECT substring(data FROM (start % ${CHUNK_BYTES} + 1)::int FOR (stop - start)::int) FROM blob_chunks
+      WHERE blob_id = ${pg.escapeLiteral(id)} AND position = (start / ${CHUNK_BYTES})::int)
+    FROM (
+      SELECT greatest(edge, ${offset}) AS start, least(edge + ${SLICE_BYTES}, ${end}) AS stop
+      FROM generate_series(${offset - (offset % SLICE_BYTES)}::bigint, ${end - 1}, ${SLICE_BYTES}) AS edge
+    ) AS slices
   ) TO STDOUT (FORMAT binary)`;
 }
 
@@ -59,8 +64,7 @@ async function readRange(pool: pg.Pool, id: string, offset: number, length: numb
     const row = message.subarray(skipped);
     skipped = 0;
     if (row.length < DATA_AT) return;
-    const start = Math.max(row.readInt32BE(POSITION_AT) * CHUNK_BYTES - offset, 0);
-    if (start !== filled) return;
+    if (row.readInt32BE(START_AT) !== filled) return;
     bytes.set(row.subarray(DATA_AT), filled);
     filled += row.length - DATA_AT;
   }

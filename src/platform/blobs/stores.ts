@@ -105,12 +105,25 @@ export class FileStores {
     }
   }
 
-  /** For the API: makes its store if that is new, and has the runners with no setting follow it there. */
-  async establish(): Promise<void> {
+  /** For the API: makes its store if that is new, and writes there from now on. No other process is affected. */
+  async prepareOwn(): Promise<void> {
     this.ownName = await this.prepare(this.setting ?? { kind: 'postgres' });
+  }
+
+  /** For the API, once it serves: has the runners with no setting follow it to its store. */
+  async establish(): Promise<{ location: string; switchedFrom: string | undefined }> {
+    if (this.ownName === undefined) await this.prepareOwn();
+    const { rows } = await this.pool.query<StoreRecord>(
+      'SELECT name, location FROM file_stores WHERE chosen_at IS NOT NULL ORDER BY chosen_at DESC LIMIT 1',
+    );
     await this.pool.query('UPDATE file_stores SET chosen_at = clock_timestamp() WHERE name = $1', [
       this.ownName,
     ]);
+    const [before] = rows;
+    return {
+      location: formatLocation(this.setting ?? { kind: 'postgres' }),
+      switchedFrom: before?.name === this.ownName ? undefined : before?.location,
+    };
   }
 
   /** For a runner: throws unless it can write where the others read, and tells of the stores that it cannot read. */
