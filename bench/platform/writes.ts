@@ -14,6 +14,8 @@ import type { Service } from './service.js';
 
 const TRAJECTORIES = 8;
 const LATTICE = [16, 16, 16, 16];
+/** A step must last for writing to hide behind it. */
+const SWEEPS_ON_A_GPU = 500;
 const WRITING_PHASES = ['output', 'checkpoint'];
 
 /** No runner renews the lease, so the attempt gets a long one. */
@@ -21,7 +23,8 @@ const LEASE_MS = 3_600_000;
 
 async function runChain(service: Service, device: Device, trajectories: number, inBackground: boolean) {
   const platform = { ...service.platform, leaseMs: LEASE_MS };
-  const update = { algorithm: 'heatbath', thermalization: 0, trajectories, saveEvery: 1 };
+  const heatbath = { sweeps: device.info.backend === 'cpu' ? 1 : SWEEPS_ON_A_GPU };
+  const update = { algorithm: 'heatbath', heatbath, thermalization: 0, trajectories, saveEvery: 1 };
   const spec = { lattice: LATTICE, gauge: { beta: 6 }, ...update };
   const { id } = await service.json<JobResource>('/v1/jobs', { kind: 'lattice.hmc', spec });
   const row = await findJob(platform, id);
