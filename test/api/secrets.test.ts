@@ -107,7 +107,8 @@ it('no secret reaches a log or an error, even while the file store, Redis and th
     seen.push(stdout, stderr);
   }
   const everything = seen.join('\n');
-  expect(everything).toMatch(/"level":"debug"[^]*\[hidden\]/);
+  expect(everything).toContain('"level":"debug"');
+  expect(everything).toMatch(/"level":"warn".*AccessDenied.*\[hidden\]/);
   const passwords = servers.map((server) => new URL(server.url).password);
   for (const secret of [token, ...Object.values(KEYS), ...passwords]) {
     expect(everything.split('\n').filter((line) => line.includes(secret))).toEqual([]);

@@ -2,17 +2,17 @@
  * Loaded into a runner's threads with `--import`, it gives the `cpu` back end a GPU's troubles. Each lasts while
  * a file of its name lies in the folder FAULTS.
  */
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isMainThread } from 'node:worker_threads';
 
 const has = (fault) => existsSync(join(process.env.FAULTS, fault));
 const FREE_BYTES = 2 ** 20;
 
-/** True for the first thread that asks. */
+/** True for the first thread that asks. `rmSync` would not do: it succeeds for the loser of a race too. */
 function takes(fault) {
   try {
-    rmSync(join(process.env.FAULTS, fault));
+    unlinkSync(join(process.env.FAULTS, fault));
     return true;
   } catch {
     return false;
