@@ -113,8 +113,10 @@ export class FileStores {
   /** For the API, once it serves: has the runners with no setting follow it to its store. */
   async establish(): Promise<{ location: string; switchedFrom: string | undefined }> {
     if (this.ownName === undefined) await this.prepareOwn();
+    // With nothing stored yet, there is nothing to switch from.
     const { rows } = await this.pool.query<StoreRecord>(
-      'SELECT name, location FROM file_stores WHERE chosen_at IS NOT NULL ORDER BY chosen_at DESC LIMIT 1',
+      `SELECT name, location FROM file_stores WHERE chosen_at IS NOT NULL AND EXISTS (SELECT FROM blobs)
+       ORDER BY chosen_at DESC LIMIT 1`,
     );
     await this.pool.query('UPDATE file_stores SET chosen_at = clock_timestamp() WHERE name = $1', [
       this.ownName,
