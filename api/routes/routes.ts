@@ -14,7 +14,8 @@ export function routes(tag: string, add: (app: App) => void): FastifyPluginCallb
       add(app);
     } catch (error) {
       // Thrown on, a bad setting would end the process with a stack.
-      return done(error as Error);
+      done(error as Error);
+      return;
     }
     done();
   };
