@@ -83,6 +83,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -1384,6 +1389,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -2413,6 +2423,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -2560,6 +2575,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -3162,6 +3182,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -3550,6 +3575,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -3856,6 +3886,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:
@@ -4273,6 +4308,11 @@ components:
           maximum: 2147483647
           description: "Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more
             rarely where that would take over 5% of the time."
+        ranks:
+          type: integer
+          minimum: 1
+          maximum: 65536
+          description: "The MPI processes, each with a device, over which the job is split. When absent: one."
         after:
           type: array
           items:

@@ -3,7 +3,7 @@ import { randomInt } from 'node:crypto';
 import Type from 'typebox';
 import type { MemoryNeed } from '../compute/description.js';
 import type { ByteSource } from '../io/byte-source.js';
-import { blaming, InputError } from '../io/input-error.js';
+import { blaming, InputError, type Problem } from '../io/input-error.js';
 import { JOB_ID } from './job-output.js';
 import type { FileReference, Inputs, JsonObject, Kind } from './kind.js';
 import { KINDS, kindNamed } from './registry.js';
@@ -17,12 +17,15 @@ export interface Job {
   seed: number;
   priority: number;
   checkpointEvery?: number;
+  /** Absent for one. It is no part of what the job computes, and may change between attempts. */
+  ranks?: number;
   /** The ids of jobs that must complete first. */
   after?: string[];
   spec: JsonObject;
 }
 
 export const PRIORITY_LIMIT = 1_000_000;
+export const MOST_RANKS = 65_536;
 
 /** PostgreSQL cannot store NUL or half a surrogate pair, and no label needs a control character. */
 export const PRINTABLE = '^[^\\p{Cc}\\p{Cs}]*$';
@@ -61,6 +64,13 @@ export const COMMON_FIELDS = {
         'Steps between checkpoints. When absent: with every saved configuration, and every 30 s, or more rarely where that would take over 5% of the time.',
     }),
   ),
+  ranks: Type.Optional(
+    Type.Integer({
+      minimum: 1,
+      maximum: MOST_RANKS,
+      description: 'The MPI processes, each with a device, over which the job is split. When absent: one.',
+    }),
+  ),
   after: Type.Optional(
     Type.Array(Type.String({ pattern: `^${JOB_ID}$` }), {
       maxItems: 1000,
@@ -86,12 +96,25 @@ const envelopeSchema = Type.Object(
   { additionalProperties: false },
 );
 
+type RankedKind = Omit<Kind, 'memory'> & {
+  checkRanks?(spec: unknown, ranks: number): Problem[];
+  memory(spec: unknown, inputs: Inputs, ranks: number): Promise<MemoryNeed>;
+};
+
+/** For a spec that is sound in itself. */
+function problemsOnRanks(kind: RankedKind, spec: JsonObject, ranks = 1): Problem[] {
+  if (ranks === 1) return [];
+  const refusal = { field: 'ranks', message: `must be 1, as a ${kind.name} job runs on one device` };
+  return kind.checkRanks?.(spec, ranks) ?? [refusal];
+}
+
 /** Checks a job document and fills in its defaults, or throws an InputError that names each bad field. */
 export function parseJob(document: unknown): Job {
   const kind = kindNamed(validated(envelopeSchema, document).kind);
   const job = validated(jobSchemas.get(kind) ?? jobSchema(kind), document) as Partial<Job>;
   const spec = kind.complete(job.spec) as JsonObject;
   const problems = kind.check(spec);
+  if (problems.length === 0) problems.push(...problemsOnRanks(kind, spec, job.ranks));
   if (problems.length > 0) throw new InputError(problems);
   return { ...job, seed: job.seed ?? randomInt(2 ** 48 - 1), spec } as Job;
 }
@@ -109,7 +132,8 @@ export async function openInputs(job: Job, open: (file: string) => Promise<ByteS
   return inputs;
 }
 
-/** Also checks the inputs' headers against the spec, and throws an InputError where they disagree. */
+/** For one rank. Also checks the inputs' headers against the spec, and throws an InputError where they disagree. */
 export function memoryOf(job: Job, inputs: Inputs): Promise<MemoryNeed> {
-  return kindNamed(job.kind).memory(job.spec, inputs);
+  const kind: RankedKind = kindNamed(job.kind);
+  return kind.memory(job.spec, inputs, job.ranks ?? 1);
 }
