@@ -6,13 +6,20 @@
  *
  * Open and Schrödinger boundaries are stored like periodic ones, with zero for the time links of the last slice.
  * Every path round the end of time then vanishes, so the number of slices may be odd.
+ *
+ * On several ranks each holds one domain. Along a split direction the local coordinate runs on past the n owned sites:
+ * first over the r ghosts ahead, then over the r behind, so that it wraps at n + 2r. The ghosts are stored after all
+ * owned sites, in one slab for each split direction, which takes in the ghosts of the directions before it.
  */
-import { Bool, type Index, type Int, select, uint } from '../compute/language/index.js';
-import { type Extents, volumeOf } from './extents.js';
+import { integer, type Parameter } from '../compute/kernel.js';
+import { type Index, type Int, uint } from '../compute/language/index.js';
+import { chooseDomains, WHOLE } from './domains.js';
+import { type Direction, DIRECTIONS, eachDirection, type Extents, TIME, volumeOf } from './extents.js';
+import { type Coordinates, coordinatesAt, Site } from './site.js';
 
-export const DIRECTIONS = [0, 1, 2, 3] as const;
-export type Direction = (typeof DIRECTIONS)[number];
-export const TIME = 3;
+export { type Direction, DIRECTIONS, TIME } from './extents.js';
+export { type Coordinates, Site } from './site.js';
+
 export const EVEN = 0;
 export const ODD = 1;
 export type Parity = typeof EVEN | typeof ODD;
@@ -20,38 +27,65 @@ export type Parity = typeof EVEN | typeof ODD;
 export const BOUNDARIES = ['periodic', 'open', 'schrodinger'] as const;
 export type Boundary = (typeof BOUNDARIES)[number];
 
-type Coordinates = readonly [Int, Int, Int, Int];
-
-function eachDirection<T>(value: (direction: Direction) => T): [T, T, T, T] {
-  return [value(0), value(1), value(2), value(3)];
+/** How a lattice is split, and which part of it one rank holds. */
+export interface Division {
+  /** Their number along each direction. Ranks take them in lexicographic order. */
+  domains: Extents;
+  rank: number;
+  /** The depth of the rim of ghost sites. */
+  rim: number;
 }
 
-function lexicographic([x, y, z, t]: Coordinates, [nx, ny, nz]: Extents): Int {
-  return t.mul(nz).add(z).mul(ny).add(y).mul(nx).add(x);
+/** The ghosts beyond both ends of one direction. */
+export interface Slab {
+  extents: Extents;
+  /** The ghosts that are stored before it. */
+  first: number;
 }
 
 export class Geometry {
-  /** The part of the lattice on this device, and where that part begins. One device holds all of it. */
+  /** The part of the lattice on this rank, and where that part begins. */
   readonly local: Extents;
-  readonly origin: Extents = [0, 0, 0, 0];
+  readonly origin: Extents;
+  readonly domains: Extents;
+  /** The directions with more than one domain. */
+  readonly split: readonly Direction[];
+  readonly rim: number;
+  /** With the rim. */
+  readonly padded: Extents;
+  /** These count what this rank owns. */
   readonly volume: number;
   readonly halfVolume: number;
   readonly links: number;
   readonly sliceVolume: number;
+  /** These count the rim too. */
+  readonly storedVolume: number;
+  readonly storedLinks: number;
 
   /** `global` counts the slices that are stored. */
   constructor(
     readonly global: Extents,
     readonly boundary: Boundary = 'periodic',
+    readonly division: Division = { domains: WHOLE, rank: 0, rim: 0 },
   ) {
-    const wrapping = boundary === 'periodic' ? global : global.slice(0, TIME);
-    if (wrapping.some((extent) => extent % 2 !== 0))
+    const { domains, rank, rim } = division;
+    this.domains = domains;
+    this.split = DIRECTIONS.filter((d) => domains[d] > 1);
+    this.rim = this.split.length > 0 ? rim : 0;
+    this.local = eachDirection((d) => global[d] / domains[d]);
+    const wraps = (d: Direction) => d !== TIME || boundary === 'periodic' || domains[d] > 1;
+    if (DIRECTIONS.some((d) => wraps(d) && this.local[d] % 2 !== 0))
       throw new RangeError('even-odd ordering needs even extents');
-    this.local = global;
+    if (this.split.some((d) => this.local[d] < rim)) throw new RangeError('a rim is deeper than its domain');
+
+    this.origin = this.originOf(rank);
+    this.padded = eachDirection((d) => this.local[d] + (domains[d] > 1 ? 2 * rim : 0));
     this.volume = volumeOf(this.local);
     this.halfVolume = this.volume / 2;
     this.links = 4 * this.volume;
     this.sliceVolume = this.volume / this.local[TIME];
+    this.storedVolume = volumeOf(this.padded);
+    this.storedLinks = 4 * this.storedVolume;
   }
 
   /** The extents that are stored, from those that a job states: the Schrödinger functional has the slices 0 to T. */
@@ -64,28 +98,76 @@ export class Geometry {
     return [x, y, z, boundary === 'schrodinger' ? t - 1 : t];
   }
 
-  static of(stated: { lattice: Extents; boundary: Boundary }): Geometry {
-    return new Geometry(Geometry.slicesOf(stated), stated.boundary);
+  /** The domain of one of `size` ranks. Unless `domains` are stated, they are those of least surface. */
+  static of(
+    stated: { lattice: Extents; boundary: Boundary; domains?: Extents | undefined },
+    { rank, size }: { rank: number; size: number } = { rank: 0, size: 1 },
+    rim = 1,
+  ): Geometry {
+    const slices = Geometry.slicesOf(stated);
+    const domains = chooseDomains(slices, size, stated.domains);
+    if (!domains) throw new RangeError(`the lattice does not divide among ${size} ranks`);
+    return new Geometry(slices, stated.boundary, { domains, rank, rim });
+  }
+
+  /** What all ranks have in common. */
+  get shape(): string {
+    return [this.global, this.local, this.rim, this.boundary].join(' ');
   }
 
   toString(): string {
-    return [this.global, this.local, this.origin, this.boundary].join(' ');
+    return [this.shape, this.origin].join(' ');
   }
 
-  private coordinatesAt(index: Int): Coordinates {
-    const [nx, ny, nz] = this.local;
-    return [index.rem(nx), index.div(nx).rem(ny), index.div(nx * ny).rem(nz), index.div(nx * ny * nz)];
+  private rankStride(direction: Direction): number {
+    return this.domains.slice(0, direction).reduce((product, count) => product * count, 1);
   }
 
-  /** The site at a place in the order of files, which ignores parity. */
+  originOf(rank: number): Extents {
+    return eachDirection((d) => (Math.floor(rank / this.rankStride(d)) % this.domains[d]) * this.local[d]);
+  }
+
+  /** The rank that holds the next domain, with periodic wrapping. */
+  neighbour(direction: Direction, ahead: boolean): number {
+    const count = this.domains[direction];
+    const here = this.origin[direction] / this.local[direction];
+    const there = (here + (ahead ? 1 : count - 1)) % count;
+    return this.division.rank + (there - here) * this.rankStride(direction);
+  }
+
+  slab(direction: Direction): Slab {
+    const before = eachDirection((d) => (d < direction ? this.padded[d] : this.local[d]));
+    const depth = this.padded[direction] - this.local[direction];
+    return {
+      extents: eachDirection((d) => (d === direction ? depth : before[d])),
+      first: volumeOf(before) - this.volume,
+    };
+  }
+
+  /** For code whose paths stray `depth` sites from an owned one. */
+  requireRim(depth: number): void {
+    if (this.split.length > 0 && this.rim < depth)
+      throw new RangeError(`this needs a rim of ${depth} sites, and the lattice has one of ${this.rim}`);
+  }
+
+  /** The origin inside a kernel. */
+  start(direction: Direction): Int {
+    return uint(this.origin[direction]);
+  }
+
+  /** The owned site with these local coordinates. */
+  siteAt(local: Coordinates, parity?: Index): Site {
+    return new Site(this, local, parity === undefined ? undefined : uint(parity));
+  }
+
+  /** The site at a place in the domain's order of files, which ignores parity. */
   siteInOrder(place: Index): Site {
-    const coordinates = this.coordinatesAt(uint(place));
-    return new Site(this, coordinates, coordinates.reduce((sum, value) => sum.add(value)).and(1));
+    return this.siteAt(coordinatesAt(uint(place), this.local));
   }
 
   site(parity: Index, index: Index): Site {
-    const [x, y, z, t] = this.coordinatesAt(uint(index).mul(2));
-    return new Site(this, [x.add(y.add(z).add(t).add(uint(parity)).and(1)), y, z, t], uint(parity));
+    const [x, y, z, t] = coordinatesAt(uint(index).mul(2), this.local);
+    return this.siteAt([x.add(y.add(z).add(t).add(uint(parity)).and(1)), y, z, t], parity);
   }
 
   /** Deals items to `blocks` blocks of half the sites, an xy plane at a time, so that neighbours meet in cache. */
@@ -108,104 +190,21 @@ export class Geometry {
   }
 }
 
-/** A site inside a kernel. Directions may be known while recording, or only at run time. */
-export class Site {
-  constructor(
-    private readonly geometry: Geometry,
-    private readonly coordinates: Coordinates,
-    readonly parity: Int,
-  ) {}
-
-  /** Its place in a field of its parity. */
-  get index(): Int {
-    return lexicographic(this.coordinates, this.geometry.local).shr(1);
-  }
-
-  /** Its place in the order of files: the inverse of `siteInOrder`. */
-  get place(): Int {
-    return lexicographic(this.coordinates, this.geometry.local);
-  }
-
-  /** The place in a link field of the link that leaves it along `mu`. */
-  link(mu: Index): Int {
-    return this.parity.mul(4).add(uint(mu)).mul(this.geometry.halfVolume).add(this.index);
-  }
-
-  /** Its number on the whole lattice, which keys its random numbers. */
-  get globalIndex(): Int {
-    return lexicographic(
-      eachDirection((d) => this.coordinate(d)),
-      this.geometry.global,
-    );
-  }
-
-  /** On the whole lattice. */
-  coordinate(direction: Direction): Int {
-    return this.coordinates[direction].add(this.geometry.origin[direction]);
-  }
-
-  /** Whether it is on the first or last slice of a lattice that ends in time. Quark fields vanish there. */
-  get onBoundary(): Bool {
-    const { boundary, global } = this.geometry;
-    if (boundary === 'periodic') return Bool.of(false);
-    const t = this.coordinate(TIME);
-    return t.eq(0).or(t.eq(global[TIME] - 1));
-  }
-
-  /** A link that does not exist is stored as zero. */
-  linkExists(mu: Index): Bool {
-    return this.geometry.boundary === 'periodic' ? Bool.of(true) : this.wrapsInTime(mu).not();
-  }
-
-  /** Whether the link is integrated over. The Schrödinger functional fixes those within its boundaries. */
-  linkMoves(mu: Index): Bool {
-    if (this.geometry.boundary !== 'schrodinger') return this.linkExists(mu);
-    return this.linkExists(mu).and(this.onBoundary.not().or(uint(mu).eq(TIME)));
-  }
-
-  /** Whether the link that leaves it along `mu` goes round the end of time. */
-  wrapsInTime(mu: Index): Bool {
-    return uint(mu)
-      .eq(TIME)
-      .and(this.coordinate(TIME).eq(this.geometry.global[TIME] - 1));
-  }
-
-  /** The neighbour along `mu`, ahead or behind, with periodic wrapping. */
-  step(mu: Index, ahead: Bool): Site {
-    const moved = eachDirection((d) => {
-      const here = this.coordinates[d];
-      const along = uint(mu).eq(d);
-      if (along.constant === 0) return here;
-      const last = this.geometry.local[d] - 1;
-      const next = select(here.eq(last), uint(0), here.add(1));
-      const previous = select(here.eq(0), uint(last), here.sub(1));
-      return select(along, select(ahead, next, previous), here);
-    });
-    return new Site(this.geometry, moved, this.parity.xor(1));
-  }
-
-  /** x + n μ̂, with periodic wrapping. */
-  moved(mu: Index, n: Int): Site {
-    const moved = eachDirection((d) => {
-      const here = this.coordinates[d];
-      return select(uint(mu).eq(d), here.add(n).rem(this.geometry.local[d]), here);
-    });
-    return new Site(this.geometry, moved, this.parity.add(n).and(1));
-  }
-
-  /** Whether at least `margin` slices lie before it, and as many after it. */
-  isInside(margin: Int): Bool {
-    const t = this.coordinate(TIME);
-    return t.ge(margin).and(t.add(margin).lt(this.geometry.global[TIME]));
-  }
-
-  /** x + μ̂ */
-  plus(mu: Index): Site {
-    return this.step(mu, Bool.of(true));
-  }
-
-  /** x − μ̂ */
-  minus(mu: Index): Site {
-    return this.step(mu, Bool.of(false));
-  }
-}
+/** Passes the origin at run time, so that all ranks share their compiled kernels. */
+export const geometryParameter: Parameter<Geometry, Geometry> = {
+  variant: (geometry) => geometry.shape,
+  declare(geometry) {
+    const starts = eachDirection((d) => (geometry.split.includes(d) ? integer().declare(0) : uint(0)));
+    return Object.create(geometry, {
+      start: { value: (direction: Direction) => starts[direction] },
+      origin: {
+        get() {
+          throw new TypeError('a kernel must not read `origin`, which differs among the ranks that share it');
+        },
+      },
+    }) as Geometry;
+  },
+  bind(geometry, bindings) {
+    for (const direction of geometry.split) integer().bind(geometry.origin[direction], bindings);
+  },
+};

@@ -7,7 +7,7 @@ import { type Bool, forRange, Real, select, variable, when } from '../../compute
 import type { Precision } from '../../compute/program.js';
 import { reduction } from '../../compute/reduce.js';
 import { AlgebraElement } from '../algebra.js';
-import type { Geometry } from '../geometry.js';
+import { geometryParameter } from '../geometry.js';
 import { MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
 import type { Term } from '../hmc/term.js';
 import { type ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
@@ -17,7 +17,7 @@ import { Paths, Step } from './paths.js';
 import { stapleFlops, weightedStaples } from './staples.js';
 import { coefficients, coefficientsOf, LoopWeights, type Plaquette } from './weights.js';
 
-const parameters = { geometry: constant<Geometry>(), U: reads(linkField), coefficients };
+const parameters = { geometry: geometryParameter, U: reads(linkField), coefficients };
 
 const TRACE_FLOPS = 36;
 

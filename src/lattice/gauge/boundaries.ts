@@ -8,13 +8,13 @@
  */
 import { constant, kernel, real, struct, type Views, writes } from '../../compute/kernel.js';
 import { choose, Complex, type Int, Real, select, when } from '../../compute/language/index.js';
-import { type Geometry, type Site, TIME } from '../geometry.js';
+import { type Geometry, geometryParameter, type Site, TIME } from '../geometry.js';
 import { ColourMatrix } from '../su3.js';
 import type { GaugeAction } from '../theory.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 
 const triple = struct({ 0: real(), 1: real(), 2: real() });
-const parameters = { geometry: constant<Geometry>(), first: triple, last: triple };
+const parameters = { geometry: geometryParameter, first: triple, last: triple };
 
 function argumentsOf({ geometry }: GaugeField, { phases }: GaugeAction) {
   const byColour = ([a = 0, b = 0, c = 0]: readonly number[] = []) => ({ 0: a, 1: b, 2: c });

@@ -4,10 +4,10 @@
  * A kick of unit duration leaves momenta P with δS = −2 Σ tr(P δω), as the links move by δU = i δω U.
  * A change of the phases moves the boundary links along k by δω = diag(δφ)/L_k.
  */
-import { constant, reads } from '../../compute/kernel.js';
+import { reads } from '../../compute/kernel.js';
 import { choose, Real, select } from '../../compute/language/index.js';
 import { reduction } from '../../compute/reduce.js';
-import { type Geometry, TIME } from '../geometry.js';
+import { geometryParameter, TIME } from '../geometry.js';
 import { Momenta, MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
 import type { Term } from '../hmc/term.js';
 import type { BoundaryPhases } from '../theory.js';
@@ -19,7 +19,7 @@ const COLOURS = [0, 1, 2] as const;
 const phaseGradients = reduction({
   name: 'phaseGradients',
   terms: 2 * COLOURS.length,
-  parameters: { geometry: constant<Geometry>(), P: reads(momentumField) },
+  parameters: { geometry: geometryParameter, P: reads(momentumField) },
   cost: () => ({ flops: 16, bytes: MOMENTUM_BYTES }),
   body(item, { geometry, P }) {
     const { x, mu } = boundaryLinkOfItem(geometry, item);

@@ -6,19 +6,11 @@
  * three reflections in the SU(2) subgroups would leave one diagonal generator where it was.
  * The search starts from g = 1, so the Gribov copy that it finds depends on the gauge of the links.
  */
-import {
-  constant,
-  integer,
-  kernel,
-  reads,
-  type RealArray,
-  type Views,
-  writes,
-} from '../../compute/kernel.js';
+import { integer, kernel, reads, type RealArray, type Views, writes } from '../../compute/kernel.js';
 import { forRange, type Int, variable } from '../../compute/language/index.js';
 import { reduction } from '../../compute/reduce.js';
 import { AlgebraElement } from '../algebra.js';
-import { EVEN, type Geometry, ODD, type Site } from '../geometry.js';
+import { EVEN, type Geometry, geometryParameter, ODD, type Site } from '../geometry.js';
 import { ColourMatrix, type ColourVector, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 import { Su2 } from './su2.js';
@@ -45,7 +37,7 @@ export function rotationIndex({ sliceVolume }: Geometry, x: Site): Int {
 }
 
 const parameters = {
-  geometry: constant<Geometry>(),
+  geometry: geometryParameter,
   U: reads(linkField),
   g: writes(linkField),
   t: integer(),

@@ -1,11 +1,11 @@
 /** The links U_μ(x), as whole matrices in double, so that a file's links are used just as they were stored. */
 import type { Device } from '../../compute/device.js';
 import { fieldOf } from '../../compute/field.js';
-import { constant, integer, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
 import { when } from '../../compute/language/index.js';
 import { randomStream } from '../../compute/random.js';
 import { NUMBERS_PER_LINK, NUMBERS_PER_SITE } from '../formats/configuration.js';
-import { type Geometry, TIME } from '../geometry.js';
+import { type Geometry, geometryParameter, TIME } from '../geometry.js';
 import { PURPOSE } from '../random-purposes.js';
 import { ColourMatrix, ColourVector } from '../su3.js';
 
@@ -29,7 +29,7 @@ const setToUnity = kernel({
 /** Two Gaussian rows, made orthonormal, are distributed by the Haar measure. */
 const drawFromHaar = kernel({
   name: 'hotStart',
-  parameters: { geometry: constant<Geometry>(), U: writes(linkField), random: randomStream() },
+  parameters: { geometry: geometryParameter, U: writes(linkField), random: randomStream() },
   cost: () => ({ flops: GRAM_SCHMIDT_FLOPS, bytes: LINK_BYTES }),
   body(item, { geometry, U, random }) {
     const { x, mu } = geometry.linkOfItem(item);
@@ -43,7 +43,7 @@ const drawFromHaar = kernel({
 
 const orthonormalize = kernel({
   name: 'reunitarize',
-  parameters: { geometry: constant<Geometry>(), U: writes(linkField) },
+  parameters: { geometry: geometryParameter, U: writes(linkField) },
   cost: () => ({ flops: GRAM_SCHMIDT_FLOPS, bytes: 2 * LINK_BYTES }),
   body(item, { geometry, U }) {
     const { x, mu } = geometry.linkOfItem(item);
@@ -60,7 +60,7 @@ function sliceTransfer(direction: 'load' | 'store') {
   return kernel({
     name: `${direction}Slice`,
     parameters: {
-      geometry: constant<Geometry>(),
+      geometry: geometryParameter,
       U: toField(linkField),
       slice: toSlice(reals(2)),
       t: integer(),

@@ -4,10 +4,10 @@
  *
  *   X ← aX + bεZ(V),   V ← exp(iX) V.
  */
-import { constant, kernel, reads, real, type RealArray, writes } from '../../compute/kernel.js';
+import { kernel, reads, real, type RealArray, writes } from '../../compute/kernel.js';
 import { Bool, type Int, Real, select, when } from '../../compute/language/index.js';
 import { AlgebraElement, EXPONENTIAL_FLOPS } from '../algebra.js';
-import { type Geometry, type Site, TIME } from '../geometry.js';
+import { type Geometry, geometryParameter, type Site, TIME } from '../geometry.js';
 import { MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
 import { MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { GaugeField, LINK_BYTES, linkField } from './field.js';
@@ -44,7 +44,7 @@ function mobility({ boundary }: Geometry, x: Site, mu: Int): Real {
 const flowStage = kernel({
   name: 'gradientFlow',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     coefficients,
     V: reads(linkField),
     next: writes(linkField),

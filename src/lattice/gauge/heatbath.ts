@@ -1,7 +1,6 @@
 /**
  * Heatbath and overrelaxation, after Cabibbo and Marinari. Among its staples Σ, a link has the weight exp((β/3) Re tr UΣ).
- * It is multiplied by an element A of each of three SU(2) subgroups in turn. With Re tr(AUΣ) = size · Re tr(AV†)/2 + constant,
- *
+ * It is multiplied by an element A of each of three SU(2) subgroups in turn. With Re tr(AUΣ) = size · Re tr(AV†)/2 + *
  *   the heatbath takes A = XV, with X drawn from exp((β/3) size · Re tr X/2);
  *   overrelaxation takes A = V², which reflects the link about V and keeps the action.
  */
@@ -9,7 +8,7 @@ import { constant, integer, kernel, real, type Views, writes } from '../../compu
 import { forRange, type Int, type Real, variable, when } from '../../compute/language/index.js';
 import { randomStream } from '../../compute/random.js';
 import { InputError } from '../../io/input-error.js';
-import { DIRECTIONS, type Geometry, type Site } from '../geometry.js';
+import { DIRECTIONS, type Geometry, geometryParameter, type Site } from '../geometry.js';
 import { type Draw, PURPOSE } from '../random-purposes.js';
 import { ColourMatrix } from '../su3.js';
 import type { GaugeAction } from '../theory.js';
@@ -31,7 +30,7 @@ const SUBGROUPS = 3;
 const SUBGROUP_FLOPS = 220;
 
 const parameters = {
-  geometry: constant<Geometry>(),
+  geometry: geometryParameter,
   U: writes(linkField),
   coefficients,
   mu: integer(),

@@ -1,13 +1,13 @@
 /** The plaquette and the link trace, as means of Re tr/3, and the Polyakov loop, as the mean of tr/3. */
-import { constant, reads } from '../../compute/kernel.js';
+import { reads } from '../../compute/kernel.js';
 import { forRange, Real, variable } from '../../compute/language/index.js';
 import { reduction } from '../../compute/reduce.js';
 import { volumeOf } from '../extents.js';
-import { type Geometry, TIME } from '../geometry.js';
+import { geometryParameter, TIME } from '../geometry.js';
 import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 
-const parameters = { geometry: constant<Geometry>(), U: reads(linkField) };
+const parameters = { geometry: geometryParameter, U: reads(linkField) };
 
 const plaquetteDeficits = reduction({
   name: 'plaquettes',

@@ -3,12 +3,12 @@
  *
  *   E = −Σ_{μ<ν} tr F_μν²,   Q = −(1/4π²) Σ_x tr(F_yz F_xt + F_zx F_yt + F_xy F_zt).
  */
-import { constant, integer, reads } from '../../compute/kernel.js';
+import { integer, reads } from '../../compute/kernel.js';
 import { forRange, type Index, Real, variable, when } from '../../compute/language/index.js';
 import { reduction } from '../../compute/reduce.js';
 import { AlgebraElement } from '../algebra.js';
 import { volumeOf } from '../extents.js';
-import { type Geometry, TIME } from '../geometry.js';
+import { geometryParameter, TIME } from '../geometry.js';
 import { FIELD_STRENGTH_FLOPS, fieldStrength } from './field-strength.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 
@@ -22,7 +22,7 @@ export interface FieldDensities {
 const densitySums = reduction({
   name: 'energyAndCharge',
   terms: 3,
-  parameters: { geometry: constant<Geometry>(), U: reads(linkField), margin: integer() },
+  parameters: { geometry: geometryParameter, U: reads(linkField), margin: integer() },
   cost: () => ({ flops: 6 * FIELD_STRENGTH_FLOPS + 9 * 16, bytes: 4 * LINK_BYTES }),
   body(item, { geometry, U, margin }) {
     const x = geometry.siteOfItem(item);

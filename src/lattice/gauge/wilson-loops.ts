@@ -6,11 +6,11 @@
  *
  * so that each loop costs two products, however large it is.
  */
-import { constant, integer, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
 import { Bool, Real, variable, when } from '../../compute/language/index.js';
 import { conclusion, reduction } from '../../compute/reduce.js';
 import { volumeOf } from '../extents.js';
-import { type Geometry, TIME } from '../geometry.js';
+import { geometryParameter, TIME } from '../geometry.js';
 import { MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 
@@ -18,7 +18,7 @@ import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 const SPATIAL_SHARE = 3 / 4;
 
 const parameters = {
-  geometry: constant<Geometry>(),
+  geometry: geometryParameter,
   U: reads(linkField),
   M: writes(linkField),
   R: integer(),

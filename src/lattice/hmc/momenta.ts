@@ -11,7 +11,7 @@ import { randomStream } from '../../compute/random.js';
 import { reduction } from '../../compute/reduce.js';
 import { AlgebraElement, EXPONENTIAL_FLOPS } from '../algebra.js';
 import { type GaugeField, LINK_BYTES, linkField } from '../gauge/field.js';
-import type { Geometry } from '../geometry.js';
+import { geometryParameter } from '../geometry.js';
 import { type Draw, PURPOSE } from '../random-purposes.js';
 import { MATRIX_PRODUCT_FLOPS } from '../su3.js';
 
@@ -26,7 +26,7 @@ export const momentumField = fieldOf({
 
 const drawMomenta = kernel({
   name: 'drawMomenta',
-  parameters: { geometry: constant<Geometry>(), P: writes(momentumField), random: randomStream() },
+  parameters: { geometry: geometryParameter, P: writes(momentumField), random: randomStream() },
   cost: () => ({ flops: 0, bytes: MOMENTUM_BYTES }),
   body(item, { geometry, P, random }) {
     const { x, mu } = geometry.linkOfItem(item);
@@ -37,7 +37,7 @@ const drawMomenta = kernel({
 const moveLinks = kernel({
   name: 'moveLinks',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     precision: constant<Precision>(),
     U: writes(linkField),
     P: reads(momentumField),
@@ -57,7 +57,7 @@ const moveLinks = kernel({
 const kineticEnergies = reduction({
   name: 'kineticEnergy',
   terms: 1,
-  parameters: { geometry: constant<Geometry>(), P: reads(momentumField) },
+  parameters: { geometry: geometryParameter, P: reads(momentumField) },
   cost: () => ({ flops: 2 * GENERATORS, bytes: MOMENTUM_BYTES }),
   body(item, { geometry, P }) {
     const { x, mu } = geometry.linkOfItem(item);

@@ -18,7 +18,7 @@ import { AlgebraElement } from '../algebra.js';
 import { type GaugeField, LINK_BYTES, linkField } from '../gauge/field.js';
 import { Paths } from '../gauge/paths.js';
 import { plaquetteStaples, stapleFlops } from '../gauge/staples.js';
-import type { Geometry, Site } from '../geometry.js';
+import { geometryParameter, type Site } from '../geometry.js';
 import { MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
 import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { stoutExponent } from './stout-step.js';
@@ -58,7 +58,7 @@ function timesI(element: AlgebraElement): ColourMatrix {
 }
 
 const parameters = {
-  geometry: constant<Geometry>(),
+  geometry: geometryParameter,
   precision: constant<Precision>(),
   U: reads(linkField),
   F: writes(momentumField),

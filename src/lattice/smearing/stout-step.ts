@@ -9,7 +9,7 @@ import { AlgebraElement, EXPONENTIAL_FLOPS } from '../algebra.js';
 import { type GaugeField, LINK_BYTES, linkField } from '../gauge/field.js';
 import { Paths, Step } from '../gauge/paths.js';
 import { plaquetteStaples, stapleFlops } from '../gauge/staples.js';
-import { type Geometry, type Site, TIME } from '../geometry.js';
+import { geometryParameter, type Site, TIME } from '../geometry.js';
 import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 
 /** `spatial` smears within each time slice, and leaves the links in time as they are. */
@@ -33,7 +33,7 @@ function spatialStaples(paths: Paths, x: Site, i: Int): ColourMatrix {
 const smearLinks = kernel({
   name: 'stoutSmearing',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     precision: constant<Precision>(),
     directions: constant<SmearedDirections>(),
     U: reads(linkField),
