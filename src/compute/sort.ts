@@ -29,20 +29,22 @@ export class PairSorter {
     return 4 * (2 * length + Math.min(length / 4, MOST_STRETCHES * MOST_RADIX) + MOST_RADIX);
   }
 
-  /** In place, by the lowest `bits` bits of the keys. */
-  sort(keys: Words, values: Words, bits: number): void {
-    const { device, length, table, spare } = this;
-    if (keys.length !== length || values.length !== length)
+  /** The first `length` pairs, in place, by the lowest `bits` bits of the keys. What follows them may be lost. */
+  sort(keys: Words, values: Words, bits: number, length = this.length): void {
+    const { device, table, spare } = this;
+    if (keys.length !== this.length || values.length !== this.length)
       throw new RangeError('a sort needs as many values as keys');
+    if (length > this.length) throw new RangeError(`a sorter of ${this.length} pairs was given ${length}`);
     if (!(bits >= 0 && bits <= 32)) throw new RangeError(`a key has no ${bits} bits`);
     if (length < 2) return;
 
-    const width = Math.log2(sortingShape(device.target).radix);
+    const { radix, groupsFor } = sortingShape(device.target);
+    const width = Math.log2(radix);
     let [from, to] = [{ keys, values }, spare];
     for (let shift = 0; shift < bits; shift += width) {
       const digit = { shift, mask: 2 ** Math.min(width, bits - shift) - 1 };
       device.launch(countDigits, length, { table, keys: from.keys, digit });
-      scan(table);
+      scan(table, radix * groupsFor(length));
       device.launch(movePairs, length, { to, from, table, digit });
       [from, to] = [to, from];
     }

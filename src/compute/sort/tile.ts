@@ -2,6 +2,7 @@
  * How a GPU moves the pairs of a radix sort. It first sorts a tile by the digit in shared memory, so that neighbouring
  * threads write to neighbouring places. Each subgroup ranks a part of the tile, with counters of its own.
  */
+import { countBefore } from '../language/counting.js';
 import {
   type ArrayView,
   type AtomicView,
@@ -59,12 +60,11 @@ function lanesWith(digit: Int, radix: number, subgroupSize: number): Uint64 {
 }
 
 /** Counts each lane's digit in the order of the lanes, and gives how many with it were counted before. */
-function takeTicket({ lane, subgroupSize }: Thread, counters: AtomicView, counter: Int, peers: Uint64): Int {
-  const earlier = new Uint64(uint(1)).shl(subgroupSize > 32 ? lane : lane.and(31)).sub(new Uint64(uint(1)));
+function takeTicket({ lane }: Thread, counters: AtomicView, counter: Int, peers: Uint64): Int {
   const leader = uint(63).sub(peers.leadingZeros());
   const counted = variable(uint(0));
   when(lane.eq(leader), () => counted.set(counters.atomic('add', counter, peers.popCount())));
-  return shuffle(counted.get(), leader).add(peers.and(earlier).popCount());
+  return shuffle(counted.get(), leader).add(countBefore(peers));
 }
 
 export function moveTiles(thread: Thread, { from, to, first, end, digitOf, firstPlaceOf }: Pairs): void {

@@ -13,7 +13,7 @@ import {
 } from '../../compute/language/index.js';
 import { type Precision, REAL_TYPE } from '../../compute/program.js';
 import { loadFour, storeFour, Vector } from '../vector.js';
-import type { Multipole, Source, Targets } from './targets.js';
+import { type Multipole, scaledMultipole, type Source, type Targets } from './targets.js';
 
 /** Sources that a GPU takes in one turn of its loop, which gives it work to do while it waits for the next ones. */
 const UNROLLED = 4;
@@ -64,7 +64,7 @@ export class Batch {
 
   applyMultipoles(fetched: Multipole, count: Int): void {
     const { reals, thread } = this;
-    const [first, second, third] = fetched.moments;
+    const [first, second, third] = scaledMultipole(fetched).scaled;
     barrier();
     storeFour(reals, this.part(0, thread.member), fetched.position, fetched.mass);
     storeFour(reals, this.part(1, thread.member), first, fetched.trace);
@@ -75,7 +75,7 @@ export class Batch {
       const [position, mass] = loadFour(reals, this.part(0, member));
       const [row, trace] = loadFour(reals, this.part(1, member));
       const [rest, softening] = loadFour(reals, this.part(2, member));
-      this.targets.feelMultipole({ position, mass, moments: symmetricRows(row, rest), trace, softening });
+      this.targets.feelMultipole({ position, mass, scaled: symmetricRows(row, rest), trace, softening });
     });
   }
 }

@@ -5,6 +5,7 @@
  */
 import { type Real, select, variable, when } from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
+import type { Vector } from '../vector.js';
 import { cloudPolynomial } from './split.js';
 
 export type SofteningKernel = 'plummer' | 'spline';
@@ -70,6 +71,15 @@ export interface Separation {
   softening: Real;
 }
 
+export function separationOf(law: Law, d: Vector, softening: Real): Separation {
+  // The compilers drop whichever of the two sums the law does not use.
+  const squared = d.dot(d);
+  if (law.kernel === 'spline') return { squared, softened: squared, softening };
+  const addend = softening.mul(softening);
+  const softened = law.cloudOrder === undefined ? d.dot(d, addend) : squared.add(addend);
+  return { squared, softened, softening };
+}
+
 /** Unless `mayBeClose`, the softened distance is not zero and a spline's support does not reach. */
 function softenedPull(law: Law, mass: Real, { softened, softening }: Separation, mayBeClose: boolean): Pull {
   if (!mayBeClose) return pointMass(mass, softened.rsqrt());
@@ -100,19 +110,26 @@ export function pullOf(law: Law, mass: Real, separation: Separation, mayBeClose:
   return [withoutCloud(0, potential), withoutCloud(1, force), mass.like(1)];
 }
 
-const DOUBLE_FACTORIALS = [1, 1, 3, 15];
+/** (2k − 1)!! */
+export const DOUBLE_FACTORIALS = [1, 1, 3, 15, 105];
 
 /**
- * hₖ = s²ᵏ⁺¹ gₖ for k from 0 to 3, where s is the softened distance, outside a spline's support. These are of order
- * one, whereas s⁻⁷ leaves the range of f32 at distances of 10^±5.
+ * Outside a spline's support, gₖ = (2k − 1)!! w²ᵏ⁺¹ sₖ. Here w is the inverse of the softened distance, or 0 beyond the
+ * cloud, and sₖ the share that the cloud leaves. That is of order one, whereas w⁷ leaves the range of f32 at 10^±5.
  */
-export function radialFactors({ cloudOrder }: Law, { squared, softened }: Separation, inverseDistance: Real) {
+export function sharesOf(
+  { cloudOrder }: Law,
+  { squared, softened }: Separation,
+): { inverseDistance: Real; share: (k: number) => Real } {
+  if (cloudOrder === undefined) return { inverseDistance: softened.rsqrt(), share: () => squared.like(1) };
+
   const t = squared.like(1).sub(squared);
+  const inverseDistance = select(t.gt(0), softened.rsqrt(), t.like(0));
   let power = softened.mul(inverseDistance);
-  return DOUBLE_FACTORIALS.map((whole, k) => {
-    if (cloudOrder === undefined) return squared.like(whole);
+  const shares = DOUBLE_FACTORIALS.map((whole, k) => {
     if (k > 0) power = power.mul(softened);
-    const rest = polynomial(cloudPolynomial(cloudOrder, k), t).fma(power.neg(), whole);
-    return select(t.gt(0), rest, rest.like(0));
-  }) as [Real, Real, Real, Real];
+    const coefficients = cloudPolynomial(cloudOrder, k).map((coefficient) => -coefficient / whole);
+    return polynomial(coefficients, t).fma(power, 1);
+  });
+  return { inverseDistance, share: (k) => shares[k] as Real };
 }

@@ -15,7 +15,7 @@ import {
 } from '../../compute/language/index.js';
 import { type Precision, REAL_TYPE } from '../../compute/program.js';
 import { Vector } from '../vector.js';
-import { type Law, pullOf, radialFactors, type Separation } from './law.js';
+import { type Law, pullOf, type Separation, separationOf, sharesOf } from './law.js';
 
 /** A particle, as a target or a source. */
 export interface Body {
@@ -35,6 +35,13 @@ export interface Multipole {
   moments: readonly [Vector, Vector, Vector];
   trace: Real;
   softening: Real;
+}
+
+/** A multipole with S = −6Q for its moments, which saves each target a multiplication. The trace is still that of Q. */
+export type ScaledMultipole = Omit<Multipole, 'moments'> & { scaled: Multipole['moments'] };
+
+export function scaledMultipole({ moments: [x, y, z], ...rest }: Multipole): ScaledMultipole {
+  return { ...rest, scaled: [x.times(-6), y.times(-6), z.times(-6)] };
 }
 
 /** Splits a position in double into the two parts of a `Body`. */
@@ -107,6 +114,10 @@ export class Targets {
     return this.indices.at(slot);
   }
 
+  positionAt(slot: Int): Vector {
+    return this.positions.at(slot);
+  }
+
   /** The acceleration and the potential so far. */
   sumsAt(slot: Int): [Vector, Real] {
     return [this.accelerations.at(slot), this.potentials.at(slot)];
@@ -119,13 +130,7 @@ export class Targets {
 
   private separation(slot: Int, d: Vector, sourceSoftening: Real): Separation {
     const { law, commonSoftening } = this.options;
-    const softening = commonSoftening ?? sourceSoftening.max(this.softenings.at(slot));
-    // The compilers drop whichever of the two sums the law does not use.
-    const squared = d.dot(d);
-    if (law.kernel === 'spline') return { squared, softened: squared, softening };
-    const addend = softening.mul(softening);
-    const softened = law.cloudOrder === undefined ? d.dot(d, addend) : squared.add(addend);
-    return { squared, softened, softening };
+    return separationOf(law, d, commonSoftening ?? sourceSoftening.max(this.softenings.at(slot)));
   }
 
   private displacement(slot: Int, source: Source, mayBeClose: boolean): Vector {
@@ -152,23 +157,24 @@ export class Targets {
   }
 
   /**
-   * With w the inverse of the softened distance, n = w d, T the trace of Q, and the `radialFactors` hₖ:
-   *   φ = −w [M h₀ + w² (nQn h₂ − T h₁)],   a = w² {n [M h₁ + w² (nQn h₃ − T h₂)] − 2 w² h₂ Qn}.
+   * With w and sₖ from `sharesOf`, e = w² d, and T the trace of Q:
+   *   φ = −w [M s₀ − w² T s₁ − ½ eSe s₂],   a = w e [M s₁ − 3 w² T s₂ − (5/2) eSe s₃] + w³ s₂ Se.
    */
-  feelMultipole({ position, mass, moments, trace, softening }: Multipole): void {
+  feelMultipole({ position, mass, scaled, trace, softening }: ScaledMultipole): void {
+    const traces = [trace.neg(), trace.mul(-3)] as const;
     this.forEach((slot) => {
       const d = position.sub(this.positions.at(slot));
-      const separation = this.separation(slot, d, softening);
-      const w = separation.softened.rsqrt();
-      const [h0, h1, h2, h3] = radialFactors(this.options.law, separation, w);
-      const [n, w2] = [d.times(w), w.mul(w)];
-      const Qn = Vector.from((axis) => moments[axis].dot(n));
-      const nQn = n.dot(Qn);
+      const { inverseDistance: w, share } = sharesOf(this.options.law, this.separation(slot, d, softening));
+      const w2 = w.mul(w);
+      const e = d.times(w2);
+      const Se = Vector.from((axis) => scaled[axis].dot(e));
+      const eSe = e.dot(Se);
 
-      const bracket = (a: Real, b: Real, c: Real) => nQn.fma(c, trace.mul(b).neg()).fma(w2, mass.mul(a));
-      const pull = n.fma(bracket(h1, h2, h3), Qn.times(w2.mul(h2.mul(-2))));
-      this.accelerations.set(slot, pull.fma(w2, this.accelerations.at(slot)));
-      this.potentials.set(slot, bracket(h0, h1, h2).fma(w.neg(), this.potentials.at(slot)));
+      const bracket = (k: 0 | 1, weight: number) =>
+        eSe.fma(share(k + 2).mul(weight), traces[k].fma(w2.mul(share(k + 1)), mass.mul(share(k))));
+      const radial = e.fma(bracket(1, -5 / 2).mul(w), this.accelerations.at(slot));
+      this.accelerations.set(slot, Se.fma(w2.mul(share(2)).mul(w), radial));
+      this.potentials.set(slot, bracket(0, -1 / 2).fma(w.neg(), this.potentials.at(slot)));
     });
   }
 }

@@ -12,9 +12,10 @@ export type Cube = Record<'x' | 'y' | 'z' | 'side', number>;
 
 const CUBE = { x: real(), y: real(), z: real(), side: real() };
 export const cubeParameter = () => struct(CUBE);
+export type CubeView = Views<typeof CUBE>;
 
 /** Coordinates in which the cube reaches from 0 to 1. */
-export function withinCube({ x, y, z, side }: Views<typeof CUBE>, position: Vector): Vector {
+export function withinCube({ x, y, z, side }: CubeView, position: Vector): Vector {
   return position.sub(new Vector(x, y, z)).times(side.like(1).div(side));
 }
 

@@ -19,8 +19,8 @@ import { type Precision, REAL_TYPE } from '../../compute/program.js';
 import { PairSorter } from '../../compute/sort.js';
 import { type Frame, frameParameter } from '../gravity/frame.js';
 import type { Particles } from '../particles.js';
-import { loadFour, storeFour } from '../vector.js';
-import { type Cube, cubeParameter, withinCube } from './cube.js';
+import { loadFour, storeFour, type Vector } from '../vector.js';
+import { type Cube, cubeParameter, type CubeView, withinCube } from './cube.js';
 import { hilbertEncoder, LEVELS_PER_WORD, WORD_BITS } from './hilbert.js';
 
 type Words = DeviceArray<'u32'>;
@@ -53,6 +53,18 @@ export function commonLevel({ keys, order, words }: Views<typeof KEYS>, first: I
   return level.get();
 }
 
+/** Gives the next word of a position's key at each call, the most significant first. The position is in the frame. */
+export function keyWords(cube: CubeView, position: Vector): () => Int {
+  const encode = hilbertEncoder();
+  const fraction = variable(withinCube(cube, position).map((x) => x.max(0).min(1 - 2 ** -44)));
+  return () => {
+    const scaled = fraction.get().times(2 ** LEVELS_PER_WORD);
+    const whole = scaled.map((x) => x.floor());
+    fraction.set(scaled.sub(whole));
+    return encode([whole.x.truncate('u32'), whole.y.truncate('u32'), whole.z.truncate('u32')]);
+  };
+}
+
 const makeKeys = kernel({
   name: 'makeKeys',
   parameters: {
@@ -65,19 +77,8 @@ const makeKeys = kernel({
   },
   cost: ({ words }) => ({ flops: 200 * words, bytes: 36 + 4 * words }),
   body(item, { keys, order, words, bodies, frame, cube }) {
-    const nextWord = hilbertEncoder();
-    const position = withinCube(cube, frame.place(loadFour(bodies, item)[0]));
-    const fraction = variable(position.map((x) => x.max(0).min(1 - 2 ** -44)));
-    forRange({ below: words }, (word) => {
-      const scaled = fraction.get().times(2 ** LEVELS_PER_WORD);
-      const whole = scaled.map((x) => x.floor());
-      fraction.set(scaled.sub(whole));
-      const { x, y, z } = whole;
-      keys.set(
-        item.mul(words).add(word),
-        nextWord([x.truncate('u32'), y.truncate('u32'), z.truncate('u32')]),
-      );
-    });
+    const nextWord = keyWords(cube, frame.place(loadFour(bodies, item)[0]));
+    forRange({ below: words }, (word) => keys.set(item.mul(words).add(word), nextWord()));
     order.set(item, item);
   },
 });
@@ -147,7 +148,7 @@ export class Curve {
     device.launch(makeKeys, count, { ...from, bodies, frame, cube });
     for (let word = words - 1; word >= 0; word--) {
       device.launch(pickWord, count, { picked, from, word });
-      this.sorter.sort(picked, order, WORD_BITS);
+      this.sorter.sort(picked, order, WORD_BITS, count);
     }
     const softenings = given && this.softenings && { sorted: this.softenings, given };
     device.launch(gatherBodies, count, { sorted: this.bodies, bodies, softenings, order, frame });

@@ -1,6 +1,7 @@
 /** The Barnes-Hut tree. It is sorted, built and walked afresh for every evaluation, so only the positions decide it. */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
+import type { RealArray } from '../../compute/kernel.js';
 import type { Precision } from '../../compute/program.js';
 import type { Frame } from '../gravity/frame.js';
 import type { Law } from '../gravity/law.js';
@@ -37,6 +38,23 @@ const CROWDED_LEAF = 512;
 /** Short launches let a job stop soon, and keep a desktop's watchdog from resetting its GPU. */
 const GROUPS_PER_LAUNCH = { cpu: 2 ** 14, webgpu: 2 ** 17, cuda: 2 ** 20 };
 
+/** Cells with the particles of their leaves. A cell whose span counts none is pruned: it is never opened. */
+export interface Tree {
+  cells: Cells;
+  cellCount: number;
+  bodies: DeviceArray<'f64'>;
+  softenings: RealArray | undefined;
+  /** No cell has more forebears. */
+  levels: number;
+}
+
+export interface WalkOptions {
+  /** A tree of other particles, in place of the one that was built. Its forces and work are added to what is there. */
+  foreign?: Tree | undefined;
+  /** By particle: receives each target's share of the cost, in interactions with particles. */
+  work?: DeviceArray<'u32'> | undefined;
+}
+
 export class TreeSolver implements PairSolver {
   private readonly findCube: ReturnType<typeof cubeFinder>;
   private readonly curve: Curve;
@@ -46,7 +64,9 @@ export class TreeSolver implements PairSolver {
   private readonly groups: Groups;
   private readonly tally: DeviceArray<'u32'>;
   private readonly groupSize: number;
+  private built: { tree: Tree; groupCount: number } | undefined;
 
+  /** For up to `count` particles. */
   constructor(
     private readonly device: Device,
     private readonly law: Law,
@@ -72,12 +92,20 @@ export class TreeSolver implements PairSolver {
   }
 
   async evaluate(particles: Particles, frame: Frame, output: Output, active?: Active): Promise<Interactions> {
+    const cube = await this.device.phase('sort', () => this.findCube(particles, frame));
+    await this.build(particles, frame, cube, active);
+    await this.walk(frame, output);
+    return this.interactions();
+  }
+
+  /** Makes the tree, and the groups of the active particles, or of all. The tree holds until the next is built. */
+  async build(particles: Particles, frame: Frame, cube: Cube, active?: Active): Promise<Tree> {
     const { device, cells, curve, law, theta } = this;
-    const cube = await device.phase('sort', () => this.findCube(particles, frame));
     const usual = await this.sortAndSplit(particles, frame, cube, USUAL_WORDS);
     const { generations, levels } =
       usual.fullestLeaf > CROWDED_LEAF ? await this.sortAndSplit(particles, frame, cube, MOST_WORDS) : usual;
 
+    const cellCount = generations.reduce((sum, size) => sum + size);
     const groupCount = await device.phase('build', () => {
       sumAllMoments(
         device,
@@ -85,10 +113,12 @@ export class TreeSolver implements PairSolver {
         { theta, isPlummer: law.kernel === 'plummer' },
       );
       this.selection.choose(active, curve.order);
-      const cellCount = generations.reduce((sum, size) => sum + size);
+      this.tally.clear();
       return this.groups.cut(cells, cellCount, this.selection.ranks, this.groupSize);
     });
-    return device.phase('walk', () => this.walk(groupCount, frame, output, levels));
+    const tree = { cells, cellCount, bodies: curve.bodies, softenings: curve.softenings, levels };
+    this.built = { tree, groupCount };
+    return tree;
   }
 
   private async sortAndSplit(particles: Particles, frame: Frame, cube: Cube, words: number): Promise<Census> {
@@ -101,27 +131,38 @@ export class TreeSolver implements PairSolver {
     });
   }
 
-  private async walk(
-    groupCount: number,
-    frame: Frame,
-    output: Output,
-    levels: number,
-  ): Promise<Interactions> {
-    const { device, law, tally } = this;
-    const { order, bodies, softenings } = this.curve;
-    const { spans, centres, shapes } = this.cells;
-    const tree = { order, bodies, softenings, spans, centres, shapes, levels };
-    const physics = { law, softening: this.softening.length / frame.unit, period: frame.period ?? 0 };
-    const targets = { groups: this.groups.runs, wanted: this.selection.list, groupSize: this.groupSize };
+  /** For the targets of the last `build`. It does not wait for its last launch, where the device has a clock. */
+  async walk(frame: Frame, output: Output, { foreign, work }: WalkOptions = {}): Promise<void> {
+    const { device, law, theta, tally, groupSize, built } = this;
+    if (!built) throw new Error('a tree was walked before it was built');
+    const { cells, bodies, softenings, levels } = foreign ?? built.tree;
+    const sources = { ...cells, bodies, softenings, levels };
+    const physics = { law, theta, softening: this.softening.length / frame.unit, period: frame.period ?? 0 };
+    const targets = {
+      groups: this.groups.runs,
+      wanted: this.selection.list,
+      order: this.curve.order,
+      groupSize,
+    };
+    const shared = { ...sources, ...physics, ...targets, guests: foreign && built.tree, output, tally, work };
 
-    tally.clear();
     const perLaunch = GROUPS_PER_LAUNCH[device.info.backend];
-    for (let firstGroup = 0; firstGroup < groupCount; firstGroup += perLaunch) {
-      if (firstGroup > 0) await device.synchronize();
-      const groups = Math.min(perLaunch, groupCount - firstGroup);
-      device.launch(walkTree, groups, { ...tree, ...physics, ...targets, firstGroup, output, tally });
-    }
-    const [particles = 0n, cells = 0n] = new BigUint64Array((await tally.read()).buffer);
-    return charged(device, { particles: Number(particles), cells: Number(cells) });
+    await device.phase('walk', async () => {
+      for (let firstGroup = 0; firstGroup < built.groupCount; firstGroup += perLaunch) {
+        if (firstGroup > 0) await device.synchronize();
+        device.launch(walkTree, Math.min(perLaunch, built.groupCount - firstGroup), {
+          ...shared,
+          firstGroup,
+        });
+      }
+    });
+  }
+
+  /** Of all walks since the last `build`. Call it once, as it charges them. */
+  interactions(): Promise<Interactions> {
+    return this.device.phase('walk', async () => {
+      const [particles = 0n, cells = 0n] = new BigUint64Array((await this.tally.read()).buffer);
+      return charged(this.device, { particles: Number(particles), cells: Number(cells) });
+    });
   }
 }

@@ -1,4 +1,5 @@
 /** What the threads of one walk share: the stack of cells to look at, and the lists of sources to feel. */
+import { workgroupCount } from '../../compute/language/counting.js';
 import {
   type ArrayView,
   barrier,
@@ -17,6 +18,7 @@ import {
   workgroupRunningSum,
 } from '../../compute/language/index.js';
 
+type RunningSum = ReturnType<typeof workgroupRunningSum>;
 type Counter = ReturnType<typeof variable<Int>>;
 
 /**
@@ -68,7 +70,7 @@ export class CellStack {
   }
 
   push(children: Int, isOpened: Bool): void {
-    const { before, total } = workgroupRunningSum(select(isOpened, uint(1), uint(0)));
+    const { before, total } = workgroupCount(isOpened);
     when(isOpened, () => this.entries.set(this.height.get().add(before), children));
     this.height.update((height) => height.add(uniformly(total)));
   }
@@ -98,10 +100,19 @@ export class InteractionList {
 
   /** Each thread adds `count` sources from `first` on, however many. If `isLast`, the list is left empty. */
   add(first: Int, count: Int, isLast: Bool): void {
-    const { before, total: sum } = workgroupRunningSum(count);
+    this.append(first, count, workgroupRunningSum(count), isLast);
+  }
+
+  /** The same for one source or none. */
+  addIf(isWanted: Bool, source: Int, isLast: Bool): void {
+    this.append(source, select(isWanted, uint(1), uint(0)), workgroupCount(isWanted), isLast);
+  }
+
+  private append(first: Int, count: Int, { before, total: sum }: RunningSum, isLast: Bool): void {
     const total = uniformly(sum);
     const added = variable(uint(0));
     loop(() => {
+      breakIf(total.eq(0).and(isLast.not()));
       const [from, length] = [added.get(), this.length.get()];
       const below = total.min(from.add(this.capacity).sub(length));
       forRange({ from: from.max(before), below: below.min(before.add(count)) }, (number) =>

@@ -1,7 +1,7 @@
 /**
  * The multiple walk. Each workgroup walks the tree once for a group of neighbouring targets: its threads test one cell
  * each against the group's bounding box, and all targets share the lists of cells and particles that result.
- * Positions are taken from a point of that box in double, and only then rounded to the working precision.
+ * Cells that are far beside the group's size go into one series for all of it instead.
  * In a periodic box the walk is repeated for each image of the box that the short-range force reaches.
  */
 import {
@@ -14,7 +14,10 @@ import {
   reads,
   real,
   reals,
+  struct,
+  writes,
 } from '../../compute/kernel.js';
+import { workgroupCount } from '../../compute/language/counting.js';
 import {
   Bool,
   breakIf,
@@ -26,17 +29,17 @@ import {
   Uint64,
   variable,
   when,
-  workgroupReduce,
-  workgroupRunningSum,
 } from '../../compute/language/index.js';
 import type { Target } from '../../compute/program.js';
 import { Batch } from '../gravity/batch.js';
-import { type Law, SPLINE_SUPPORT } from '../gravity/law.js';
+import type { Law } from '../gravity/law.js';
 import { outputParameter, storeForce } from '../gravity/solver.js';
-import { type Body, roundedTo, Targets } from '../gravity/targets.js';
-import { loadFour, Vector } from '../vector.js';
+import type { Multipole } from '../gravity/targets.js';
+import { loadFour, storeFour, Vector } from '../vector.js';
 import { momentsAt, reachAt, spanAt } from './cells.js';
-import { BoundingBox, extentOf } from './bounding-box.js';
+import { FarField } from './far-field.js';
+import { bodyAt, TargetGroup } from './target-group.js';
+import { closeRange, scaleAt, verdictOn } from './verdict.js';
 import { CellStack, InteractionList } from './walk-lists.js';
 
 /** One subgroup, where that is wide enough, makes barriers all but free. */
@@ -44,17 +47,19 @@ export function walkersOn({ workgroupSize, subgroupSize }: Target): number {
   return workgroupSize === 1 ? 1 : Math.max(32, subgroupSize);
 }
 
-/** Within this share of a group's size, a distance in single precision has lost too many digits. */
-const CLOSE = 2 ** -7;
-
-/** So few particles cost less than a quadrupole. */
-const FEWEST_IN_MULTIPOLE = 3;
-
 /**
- * The short-range force changes over this share of its range, however far a cell is. Multipoles of larger cells would
- * leave errors far above the net force on an early lattice.
+ * A cell goes into the group's series where the group's radius is below this share of θ times the distance. The series
+ * then errs as θ³, like the multipole, and by far less.
  */
-const SHORT_RANGE_SCALE = 0.5;
+const SERIES_ANGLE = 0.25;
+
+/** Sources that are no target have this index. */
+const STRANGER = 2 ** 32 - 1;
+
+/** A multipole costs about as much as so many particles. */
+const PARTICLES_PER_CELL = 3;
+
+const SORTED_BODIES = { bodies: reads(reals(4)), softenings: optional(reads(reals())) };
 
 export const walkTree = cooperativeKernel({
   name: 'walkTree',
@@ -62,17 +67,21 @@ export const walkTree = cooperativeKernel({
     output: outputParameter(),
     /** Two sums of 64 bits: of interactions with particles, and with cells. */
     tally: atomics(),
+    /** By particle: its share of its group's cost. */
+    work: optional(writes(integers())),
     groups: reads(integers(2)),
     firstGroup: integer(),
     wanted: reads(integers()),
     order: reads(integers()),
-    bodies: reads(reals(4)),
-    softenings: optional(reads(reals())),
+    /** The targets, where the tree is one of other particles. Forces and work are then added to what is there. */
+    guests: optional(struct(SORTED_BODIES)),
+    ...SORTED_BODIES,
     softening: real(),
     spans: reads(integers(4)),
     centres: reads(reals(4)),
     shapes: reads(reals(4)),
     period: real(),
+    theta: real(),
     law: constant<Law>(),
     levels: constant<number>(),
     groupSize: constant<number>(),
@@ -83,69 +92,48 @@ export const walkTree = cooperativeKernel({
   workgroupSize: walkersOn,
   groups: (items) => items,
   body(thread, views) {
-    const { output, tally, wanted, order, bodies, softenings, spans, centres, shapes, law, levels } = views;
+    const { output, tally, work, order, guests, bodies, softenings, spans, centres, shapes } = views;
+    const { law, levels, groupSize } = views;
     const { precision } = law;
     const zero = Real.of(precision, 0);
-    const isPeriodic = law.cloudOrder !== undefined;
     const [firstTarget, size] = views.groups.load(views.firstGroup.add(thread.group)) as [Int, Int];
-    const softening = views.softening.to(precision);
-
-    function bodyAt(place: Int, from: Vector): Body & { mass: Real } {
-      const [position, mass] = loadFour(bodies, place);
-      const own = softenings?.at(place) ?? softening;
-      return {
-        ...roundedTo(precision, position.sub(from)),
-        mass: mass.to(precision),
-        softening: own,
-        index: place,
-      };
-    }
-
-    const perThread = views.groupSize / thread.size;
-    const targets = new Targets({ law, perThread, commonSoftening: softenings ? undefined : softening });
-    const numberOf = (slot: Int) => slot.mul(thread.size).add(thread.member);
-    const placeOf = (slot: Int) => wanted.at(firstTarget.add(numberOf(slot).min(size.sub(1))));
-
-    // No target is further from this origin than from the frame's, so none loses digits to an outlier in its group.
-    const [low, high] = extentOf(
-      (include) => targets.forEach((slot) => include(loadFour(bodies, placeOf(slot))[0].to('single'))),
-      'single',
-    );
-    const origin = low.zip(high, (from, to) => from.max(0).min(to)).to('double');
-
-    const softest = variable(zero);
-    const box = BoundingBox.about((include) => {
-      targets.forEach((slot) => {
-        const body = bodyAt(placeOf(slot), origin);
-        targets.set(slot, body);
-        include(body.position);
-        softest.update((most) => most.max(body.softening));
-      });
-    }, precision);
-    const groupSoftening = softenings ? workgroupReduce(softest.get(), (a, b) => a.max(b)) : softening;
-
-    /** Beyond this distance from the box, a source of that softening is a plain point mass to every target. */
-    const blur = box.halfSides.length().add(box.middle.length()).mul(CLOSE);
-    const closeRange = (own: Real) =>
-      law.kernel === 'spline' ? own.max(groupSoftening).mul(SPLINE_SUPPORT).max(blur) : blur;
+    const sources = { bodies, softenings, softening: views.softening.to(precision) };
+    const members = { places: views.wanted.from(firstTarget), size, groupSize };
+    const group = new TargetGroup(thread, law, { ...sources, ...guests }, members);
+    const { targets, origin, box } = group;
 
     const viewpoint = variable(origin);
+    function multipoleAt(cell: Int): Multipole {
+      const [centre, mass] = loadFour(centres, cell);
+      const position = centre.sub(viewpoint.get()).to(precision);
+      return { position, mass: mass.to(precision), ...momentsAt(shapes, cell) };
+    }
+
     const batch = new Batch(thread, precision, targets);
     const particles = new InteractionList(thread, 4, ({ source, present, count }) => {
-      const body = bodyAt(source, viewpoint.get());
-      const isClose = box.distanceTo(body.position).le(closeRange(body.softening));
-      const anyIsClose = workgroupRunningSum(select(isClose, uint(1), uint(0))).total.gt(0);
-      batch.applySources({ ...body, mass: select(present, body.mass, zero) }, count, anyIsClose);
+      const body = bodyAt(sources, source, viewpoint.get());
+      const isClose = box.distanceTo(body.position).le(closeRange(law, body.softening, group));
+      const fetched = {
+        ...body,
+        mass: select(present, body.mass, zero),
+        index: guests ? uint(STRANGER) : source,
+      };
+      batch.applySources(fetched, count, workgroupCount(isClose).total.gt(0));
     });
     const multipoles = new InteractionList(thread, 1, ({ source, present, count }) => {
-      const [centre, mass] = loadFour(centres, source);
-      const { softening: own, ...shape } = momentsAt(shapes, source);
-      const full = { mass: mass.to(precision), ...shape };
+      const full = multipoleAt(source);
       const none = Vector.zero(precision);
-      const empty = { mass: zero, moments: [none, none, none] as const, trace: zero };
-      const position = centre.sub(viewpoint.get()).to(precision);
-      batch.applyMultipoles({ position, softening: own, ...select(present, full, empty) }, count);
+      const empty = { ...full, mass: zero, moments: [none, none, none] as const, trace: zero };
+      batch.applyMultipoles(select(present, full, empty), count);
     });
+
+    const farField = new FarField(law, box.middle, group.radius);
+    const seriesAngle = views.theta.to(precision).mul(SERIES_ANGLE);
+    /** A pair takes the larger softening, and the series has one for all targets. */
+    const isSoftenedAlike = (leastInCell: Real) =>
+      softenings && law.kernel === 'plummer'
+        ? group.targetSoftening.le(group.leastSoftening.max(leastInCell))
+        : Bool.of(true);
 
     const stack = new CellStack(thread, levels);
     function walk(): void {
@@ -154,36 +142,52 @@ export const walkTree = cooperativeKernel({
         const isLast = stack.isEmpty;
         const { cell, present } = stack.pop();
         const { first, count, children } = spanAt(spans, cell);
-        const { opening, radius, mostSoftening } = reachAt(shapes, cell);
-        const [centre, mass] = loadFour(centres, cell);
-        const distance = box.distanceTo(centre.sub(viewpoint.get()).to(precision));
+        const reach = reachAt(shapes, cell);
+        const multipole = multipoleAt(cell);
+        const distance = box.distanceTo(multipole.position);
+        const [{ targetSoftening, blur }, { mass }] = [group, multipole];
+        const isPruned = guests && count.eq(0);
+        const verdict = verdictOn(law, { distance, reach, mass, count, isPruned, targetSoftening, blur });
+        const [isAccepted, isOpened] = [present.and(verdict.isAccepted), present.and(verdict.isOpened)];
 
-        const isInRange = isPeriodic ? distance.lt(radius.add(1)) : Bool.of(true);
-        const matters = present.and(isInRange).and(mass.gt(0));
-        const scale = isPeriodic ? distance.min(SHORT_RANGE_SCALE) : distance;
-        const isFar = scale.gt(opening.max(closeRange(mostSoftening).add(radius)));
-        const isAccepted = matters.and(isFar).and(count.ge(FEWEST_IN_MULTIPOLE));
-        const isOpened = matters.and(isAccepted.not());
+        const isFar = group.radius.lt(scaleAt(law, distance).mul(seriesAngle));
+        const joinsSeries = isAccepted.and(isFar).and(isSoftenedAlike(reach.leastSoftening));
+        const softening = softenings ? multipole.softening.max(targetSoftening) : sources.softening;
+        when(joinsSeries, () => farField.add({ ...multipole, softening }));
 
         stack.push(children, isOpened.and(children.ne(0)));
-        multipoles.add(cell, select(isAccepted, uint(1), uint(0)), isLast);
+        multipoles.addIf(isAccepted.and(joinsSeries.not()), cell, isLast);
         particles.add(first, select(isOpened.and(children.eq(0)), count, uint(0)), isLast);
         breakIf(isLast);
       });
     }
 
-    if (isPeriodic) {
+    if (law.cloudOrder === undefined) walk();
+    else {
       box.forEachImageNear(origin, views.period, (shift) => {
         viewpoint.set(origin.sub(shift));
         walk();
       });
-    } else walk();
+    }
 
-    targets.forEach((slot) =>
-      when(numberOf(slot).lt(size), () =>
-        storeForce(output, order.at(targets.indexAt(slot)), targets.sumsAt(slot)),
-      ),
-    );
+    const farFieldAt = farField.complete();
+    const cost = multipoles.felt
+      .get()
+      .mul(PARTICLES_PER_CELL)
+      .add(particles.felt.get())
+      .mul(groupSize)
+      .div(size);
+    group.forEachMember((slot) => {
+      const particle = order.at(targets.indexAt(slot));
+      const [near, far] = [targets.sumsAt(slot), farFieldAt(targets.positionAt(slot))];
+      const earlier = guests && loadFour(output.forces, particle);
+      storeForce(output, particle, [near[0].add(far[0]), near[1].add(far[1])]);
+      if (earlier) {
+        const [acceleration, potential] = loadFour(output.forces, particle);
+        storeFour(output.forces, particle, acceleration.add(earlier[0]), potential.add(earlier[1]));
+      }
+      work?.set(particle, guests ? work.at(particle).add(cost) : cost);
+    });
     when(thread.member.eq(0), () =>
       [particles, multipoles].forEach(({ felt }, sum) =>
         new Uint64(felt.get().mul(size), felt.get().mulHigh(size)).addAtomicallyTo(tally, sum),

@@ -1,8 +1,19 @@
 import { expect, it } from 'vitest';
 import { ForceCheck } from '../../../src/nbody/gravity/force-error.js';
+import { Law } from '../../../src/nbody/gravity/law.js';
+import { outputTo } from '../../../src/nbody/gravity/solver.js';
+import { cubeFinder } from '../../../src/nbody/tree/cube.js';
 import { Curve } from '../../../src/nbody/tree/curve.js';
+import { TreeSolver } from '../../../src/nbody/tree/tree.js';
 import { onEachBackend } from '../../support/devices.js';
-import { cluster, deviceForces, forceErrors, gravityOf, particleAt } from '../../support/nbody.js';
+import {
+  accelerationError,
+  cluster,
+  deviceForces,
+  forceErrors,
+  gravityOf,
+  particleAt,
+} from '../../support/nbody.js';
 import { alsoCompileForCuda } from '../../support/nvcc.js';
 
 const moved = (particles, move: (x: number, axis: number) => number) =>
@@ -140,6 +151,39 @@ await onEachBackend(
       ];
       const errors = await forceErrors(device, particles, { theta: 0.2 });
       expect(Math.max(errors.p99, errors.potential)).toBeLessThan(1e-3);
+    });
+
+    it('adds the forces and the work of a foreign tree, and never opens a pruned cell', async () => {
+      const [own, others] = [cluster(300), cluster(500, 2)];
+      const { forces: exact } = await deviceForces(device, [...own, ...others], { theta: 0 });
+      await device.scope(async () => {
+        const frame = { origin: [0, 0, 0], unit: 1 };
+        async function built(list) {
+          const { particles, gravity } = await gravityOf(device, list);
+          const { softening } = gravity.options;
+          const solver = new TreeSolver(device, new Law('plummer', 'single'), softening, list.length, 0);
+          const tree = await solver.build(particles, frame, await cubeFinder(device)(particles, frame));
+          return { solver, tree, output: outputTo(gravity.shortRange, 1, particles, 1) };
+        }
+        const [{ solver, output }, host] = [await built(own), await built(others)];
+        const work = device.array('u32', own.length);
+        await solver.walk(frame, output, { work });
+        const { potentialUnit, accelerationUnit } = host.output;
+        await solver.walk(
+          frame,
+          { ...output, potentialUnit, accelerationUnit },
+          { foreign: host.tree, work },
+        );
+
+        const found = await output.forces.read();
+        const errors = own.map((_, item) => accelerationError(found.subarray(4 * item), exact[item]));
+        expect(Math.max(...errors)).toBeLessThan(1e-5);
+        expect(Math.min(...(await work.read()))).toBeGreaterThanOrEqual(800);
+
+        host.tree.cells.spans.write([0], 1);
+        await solver.walk(frame, output, { foreign: host.tree });
+        expect(await solver.interactions()).toEqual({ particles: 300 * 800, cells: 300 });
+      });
     });
 
     it('orders a lattice so that each particle is beside the one before', async () => {
