@@ -50,6 +50,19 @@ export interface QueueClock<Mark = unknown> {
   release(mark: Mark): void;
 }
 
+/** Memory of the host through which the start of an array goes to other ranks, or comes from them. */
+export interface Staging<Memory = unknown> {
+  readonly bytes: Uint8Array;
+  /** Whether its copies wait in a queue, beside the kernels, and are not done at once. */
+  readonly isQueued: boolean;
+  /** Starts to copy what the work queued so far leaves in `memory`. */
+  download(memory: Memory, count: number): void;
+  awaitDownload(): void;
+  /** It follows the latest download, and comes before any work that is queued later. */
+  upload(memory: Memory, count: number): void;
+  free(): void;
+}
+
 /** Work runs in the order in which it was queued. Offsets are in bytes. */
 export interface Backend<Memory = unknown> {
   readonly info: DeviceInfo;
@@ -58,11 +71,15 @@ export interface Backend<Memory = unknown> {
   /** Filled with zeros. Throws an OutOfMemoryError, here or at the next wait. */
   allocate(bytes: number): Memory;
   free(memory: Memory): void;
+  /** Gives up the memory that it keeps for later arrays. */
+  trim?(): void;
   /** What is free now, where the driver tells. */
   freeBytes?(): number;
   write(memory: Memory, offset: number, data: HostArray): void;
   /** A small read is queued at once, and need not wait for what is queued before the promise is awaited. */
   read(memory: Memory, offset: number, into: HostArray): Promise<void>;
+  /** A back end without it runs on one rank only. */
+  stage?(bytes: number): Staging<Memory>;
   /** The driver's own copy. */
   copy(to: Memory, from: Memory, bytes: number): void;
   clear(memory: Memory, bytes: number): void;

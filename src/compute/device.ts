@@ -6,12 +6,15 @@ import {
   type CompiledKernel,
   type Handicap,
   OutOfMemoryError,
+  type Staging,
 } from './backend.js';
 import { type DeviceInfo, formatBytes } from './description.js';
 import { DeviceArray } from './device-array.js';
-import type { Bindings, Cost, Kernel } from './kernel.js';
+import type { Bindings, Kernel } from './kernel.js';
 import { recordProgram } from './language/recorder.js';
 import { type ArrayDeclaration, arraysIn, ELEMENT_BYTES, type ElementType, type Target } from './program.js';
+import { Communicator } from './ranks/communicator.js';
+import { type Recording, Tape } from './recording.js';
 import { Timings } from './timings.js';
 
 /** The `cpu` and `cuda` back ends never wait on the event loop, so it is given a turn this often. */
@@ -29,30 +32,78 @@ interface Variant {
   arrays: readonly ArrayDeclaration[];
 }
 
-export interface Recording extends Resource {
-  /** Queues the recorded launches again, with the same arrays and numbers. */
-  replay(): void;
+export type { Recording };
+
+/** What a device has exchanged with other ranks. Sums are counted on one rank too. */
+export interface Traffic {
+  exchanges: number;
+  sums: number;
+  /** Sent in exchanges. */
+  bytes: number;
 }
 
 export class Device {
   readonly info: DeviceInfo;
   readonly target: Target;
   readonly timings: Timings;
+  readonly traffic: Traffic = { exchanges: 0, sums: 0, bytes: 0 };
   protected readonly mostElements: number = MOST_ELEMENTS;
   private readonly variants = new WeakMap<object, Map<string, Variant>>();
   private readonly scopes = [new Set<Resource>()];
-  private recorded: { commands: Command[]; arrays: DeviceArray[]; cost: Cost } | undefined;
-  private signal: AbortSignal | undefined;
+  private recorded: Tape | undefined;
+  private readonly itself = new Communicator();
+  private company: Communicator;
+  private isWaiting = false;
+  private readonly waits: { signal: AbortSignal | undefined } = { signal: undefined };
   private busy = false;
   private lastTurn = 0;
 
   constructor(
     readonly backend: Backend,
     readonly handicap?: Handicap,
+    /** All the ranks of its job. */
+    readonly world = new Communicator(),
   ) {
     this.info = backend.info;
     this.target = backend.target;
     this.timings = new Timings(backend.clock);
+    this.company = world;
+    world.aroundWait = (wait) => this.whileWaiting(wait);
+  }
+
+  /** Those that its sums and exchanges are among. */
+  get ranks(): Communicator {
+    return this.company;
+  }
+
+  /** `ranks` are these until `work` returns, or until its promise settles. */
+  among<T>(ranks: Communicator, work: () => T): T {
+    const outer = this.company;
+    const restore = () => void (this.company = outer);
+    this.company = ranks;
+    let result: T | undefined;
+    try {
+      result = work();
+      return result instanceof Promise ? (result.finally(restore) as T) : result;
+    } finally {
+      if (!(result instanceof Promise)) restore();
+    }
+  }
+
+  /** Sums in `work` are over this rank's items only. */
+  alone<T>(work: () => T): T {
+    return this.among(this.itself, work);
+  }
+
+  /**
+   * A function that all ranks run, among the present `ranks`, even if the first calls it while it leads.
+   * All must make it, in the same order. It lasts as long as the scope.
+   */
+  together<Request, T>(body: (request: Request) => T | Promise<T>): (request: Request) => Promise<T> {
+    const { ranks } = this;
+    const service = this.world.conduct.offer((request: Request) => this.among(ranks, () => body(request)));
+    this.own(service);
+    return service.call;
   }
 
   /** It is freed when the innermost `scope` ends, or with the device if its `lifetime` is that. */
@@ -67,7 +118,7 @@ export class Device {
     }
     const array = new DeviceArray(this, type, length);
     this.busy = true;
-    this.scopes.at(lifetime === 'scope' ? -1 : 0)?.add(array);
+    this.own(array, lifetime);
     return array;
   }
 
@@ -94,14 +145,37 @@ export class Device {
       uniforms: bindings.uniforms,
       work: cost.flops + cost.bytes + kernel.unchargedWork * items,
     });
-    if (!this.recorded) {
-      this.enqueue(command, cost.bytes, cost.flops);
-      return;
+    if (this.recorded) this.recorded.addLaunch(command, bindings.arrays, cost);
+    else this.enqueue(command, cost.bytes, cost.flops);
+  }
+
+  /** For exchanges and sums: what the host does between launches, now or in each replay. */
+  onHost(command: Command): void {
+    if (this.recorded) this.recorded.addHostCommand(command);
+    else this.enqueue(command);
+  }
+
+  /** For sums: counts one that is global, now or in each replay. */
+  countSum(): void {
+    if (this.company !== this.itself) (this.recorded ?? this.traffic).sums++;
+  }
+
+  /** Charges the time for which the device has nothing to do but `wait` for other ranks. */
+  whileWaiting(wait: () => void): void {
+    const isCharged = !this.isWaiting && this.world.size > 1;
+    if (isCharged) this.timings.enter('waiting');
+    this.isWaiting ||= isCharged;
+    try {
+      wait();
+    } finally {
+      if (isCharged) this.timings.leave();
+      this.isWaiting &&= !isCharged;
     }
-    this.recorded.commands.push(command);
-    this.recorded.arrays.push(...bindings.arrays);
-    this.recorded.cost.flops += cost.flops;
-    this.recorded.cost.bytes += cost.bytes;
+  }
+
+  staging(bytes: number): Staging {
+    if (!this.backend.stage) throw new Error(`${this.info.backend} cannot exchange arrays between ranks`);
+    return this.backend.stage(bytes);
   }
 
   private variantOf<Args>(kernel: Kernel<Args>, args: Args): Variant {
@@ -124,31 +198,31 @@ export class Device {
   /** Keeps the launches that `launches` makes, without running them, to be replayed at a lower cost. */
   record(launches: () => void): Recording {
     if (this.recorded) throw new Error('recordings do not nest');
-    this.recorded = { commands: [], arrays: [], cost: { flops: 0, bytes: 0 } };
-    const { commands, arrays, cost } = this.recorded;
+    const tape = (this.recorded = new Tape());
     try {
       launches();
     } finally {
       this.recorded = undefined;
     }
 
-    const batch = this.backend.batch?.(commands);
-    const replay = batch?.replay ?? (() => commands.forEach((command) => command()));
+    const { arrays, cost } = tape;
+    const batch = tape.batchedBy(this.backend);
     let isFreed = false;
     const recording: Recording = {
       replay: () => {
         if (isFreed || arrays.some((array) => array.isFreed))
           throw new Error('a recording was replayed after it, or one of its arrays, was freed');
-        this.enqueue(replay, cost.bytes, cost.flops);
+        this.traffic.sums += tape.sums;
+        this.enqueue(batch.replay, cost.bytes, cost.flops);
       },
       free: () => {
         if (isFreed) return;
         isFreed = true;
         this.disown(recording);
-        batch?.free();
+        batch.free();
       },
     };
-    this.scopes.at(-1)?.add(recording);
+    this.own(recording);
     return recording;
   }
 
@@ -174,7 +248,7 @@ export class Device {
       await nextTurn();
       this.lastTurn = performance.now();
     }
-    this.signal?.throwIfAborted();
+    this.waits.signal?.throwIfAborted();
   }
 
   synchronize(): Promise<void> {
@@ -199,15 +273,19 @@ export class Device {
     return this.backend.clock ? this.allowInterruption() : this.synchronize();
   }
 
-  /** While `work` runs, any wait for the device throws the signal's reason once it has aborted. */
+  /**
+   * While `work` runs, any wait for the device throws the signal's reason once it has aborted. With several ranks,
+   * a meeting of them does: no other can then finish a step that this one has given up.
+   */
   async interruptible<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     signal?.throwIfAborted();
-    const outer = this.signal;
-    this.signal = signal;
+    const heeder: { signal: AbortSignal | undefined } = this.world.size > 1 ? this.world.conduct : this.waits;
+    const outer = heeder.signal;
+    heeder.signal = signal;
     try {
       return await work();
     } finally {
-      this.signal = outer;
+      heeder.signal = outer;
     }
   }
 
@@ -227,7 +305,13 @@ export class Device {
       } finally {
         this.scopes.pop();
       }
+      if (this.scopes.length === 1) this.backend.trim?.();
     }
+  }
+
+  /** It is freed when the innermost `scope` ends, or with the device if its `lifetime` is that. */
+  own(resource: Resource, lifetime: 'scope' | 'device' = 'scope'): void {
+    this.scopes.at(lifetime === 'scope' ? -1 : 0)?.add(resource);
   }
 
   /** For a resource that frees itself. */

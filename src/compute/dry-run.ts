@@ -4,6 +4,8 @@ import type { MemoryNeed } from './description.js';
 import type { DeviceArray } from './device-array.js';
 import { Device } from './device.js';
 import { ELEMENT_BYTES, type ElementType } from './program.js';
+import { Communicator } from './ranks/communicator.js';
+import { firstOf } from './ranks/imagined.js';
 
 function nothing(): void {
   // A dry run moves no data.
@@ -53,11 +55,21 @@ class DryDevice extends Device {
   override launch(): void {
     nothing();
   }
+
+  override onHost(): void {
+    nothing();
+  }
 }
 
-/** The most that `allocate` holds at once. It may launch kernels, which do not run, but must read nothing back. */
-export async function memoryOfAllocations(allocate: (device: Device) => unknown): Promise<MemoryNeed> {
-  const device = new DryDevice(COUNTING);
+/**
+ * The most that `allocate` holds at once, on the first of so many ranks. It may launch kernels, which do not run,
+ * but must read nothing back.
+ */
+export async function memoryOfAllocations(
+  allocate: (device: Device) => unknown,
+  ranks = 1,
+): Promise<MemoryNeed> {
+  const device = new DryDevice(COUNTING, undefined, new Communicator(firstOf(ranks)));
   await allocate(device);
   return device.need;
 }

@@ -3,6 +3,7 @@ import { InputError } from '../io/input-error.js';
 import { type BackendModule, type OpenedBackend, UnavailableError } from './backend.js';
 import { BACKEND_NAMES, type BackendName, type DeviceInfo } from './description.js';
 import { Device } from './device.js';
+import type { Communicator } from './ranks/communicator.js';
 
 const MODULES: Record<BackendName, () => Promise<BackendModule>> = {
   cuda: () => import('./cuda/open.js'),
@@ -25,24 +26,40 @@ async function openAt(module: BackendModule, index: number): Promise<OpenedBacke
   return module.open(index);
 }
 
-async function openHardware(name: BackendName, index: number): Promise<Device | undefined> {
+async function openHardware(
+  name: BackendName,
+  index: number,
+  ranks?: Communicator,
+): Promise<Device | undefined> {
   const module = await load(name);
   if (module.mayHaveHardware?.() === false) return undefined;
   const { backend, handicap } = await openAt(module, index);
-  if (!handicap) return new Device(backend);
+  if (!handicap) return new Device(backend, undefined, ranks);
   backend.close();
   return undefined;
 }
 
-/** `auto` takes `cuda`, then a hardware `webgpu` adapter, then `cpu`. `index` chooses among a node's GPUs. */
-export async function openDevice(choice: BackendName | 'auto', index = 0): Promise<Device> {
+/**
+ * `auto` takes `cuda`, then a hardware `webgpu` adapter, then `cpu`. `index` chooses among a node's GPUs.
+ * Several ranks cannot use `webgpu`, where the host cannot wait for a read in the middle of a replay.
+ */
+export async function openDevice(
+  choice: BackendName | 'auto',
+  index = 0,
+  ranks?: Communicator,
+): Promise<Device> {
+  const isShared = ranks !== undefined && ranks.size > 1;
+  if (choice === 'webgpu' && isShared)
+    throw new InputError('webgpu runs a job on one rank only: use cuda or cpu');
   if (choice === 'auto') {
-    const ifAny = (name: BackendName) => openHardware(name, index).catch(() => undefined);
-    return (await ifAny('cuda')) ?? (await ifAny('webgpu')) ?? openDevice('cpu');
+    const ifAny = (name: BackendName) => openHardware(name, index, ranks).catch(() => undefined);
+    return (
+      (await ifAny('cuda')) ?? (isShared ? undefined : await ifAny('webgpu')) ?? openDevice('cpu', 0, ranks)
+    );
   }
   try {
     const { backend, handicap } = await openAt(await load(choice), index);
-    return new Device(backend, handicap);
+    return new Device(backend, handicap, ranks);
   } catch (error) {
     if (!(error instanceof UnavailableError)) throw error;
     throw new InputError(`the ${choice} back end is not available: ${error.message}; ${error.remedy}`);

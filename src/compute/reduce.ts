@@ -1,7 +1,7 @@
 /**
  * Sums over items, in double and in an order that depends only on the number of items and the back end.
  * Each workgroup sums one stretch of items; a second kernel, of one workgroup, adds up those partial sums.
- * Every global sum in the project passes through here.
+ * With several ranks, their totals are then added in the order of the ranks.
  */
 import type { DeviceArray } from './device-array.js';
 import type { Device } from './device.js';
@@ -12,7 +12,7 @@ import {
   type Kernel,
   type Parameters,
 } from './kernel.js';
-import { reads, reals, struct, type Views, writes } from './kernel.js';
+import { integer, reads, reals, struct, type Views, writes } from './kernel.js';
 import {
   type Bool,
   forRange,
@@ -24,6 +24,7 @@ import {
   variable,
   withWorkgroupSums,
 } from './language/index.js';
+import { sumOverRanks } from './ranks/sum.js';
 import { groupsFor, MOST_GROUPS, stretchOf } from './stretches.js';
 
 const MOST_TERMS = 8;
@@ -60,7 +61,7 @@ function workgroupSums(
 }
 
 /** Uses the sums on the device, in one thread, so that the host need not wait for them. */
-export type Conclusion<Args> = Kernel<{ partials: DeviceArray<'f64'>; args: Args }>;
+export type Conclusion<Args> = Kernel<{ partials: DeviceArray<'f64'>; stride: number; args: Args }>;
 
 export function conclusion<P extends Parameters>(definition: {
   name: string;
@@ -71,12 +72,12 @@ export function conclusion<P extends Parameters>(definition: {
   const { name, terms } = definition;
   return cooperativeKernel({
     name,
-    parameters: { partials: reads(reals()), args: struct(definition.parameters) },
+    parameters: { partials: reads(reals()), stride: integer(), args: struct(definition.parameters) },
     cost: () => ({ flops: 0, bytes: 0 }),
     groups: () => 1,
-    body({ member, size, items }, { partials, args }) {
+    body({ member, size, items }, { partials, stride, args }) {
       const termsOf = (group: Int) =>
-        Array.from({ length: terms }, (_, k) => partials.at(group.add(k * MOST_GROUPS)));
+        Array.from({ length: terms }, (_, k) => partials.at(group.add(stride.mul(k))));
       workgroupSums(terms, { from: member, below: items, step: size }, termsOf, (sums) =>
         definition.body(sums, args),
       );
@@ -132,18 +133,29 @@ export function reduction<P extends Parameters>(
     },
   });
 
-  const launch: Reduction<Arguments<P>>['launch'] = (device, items, args, then, thenArgs) => {
+  const sumHere: Reduction<Arguments<P>>['launch'] = (device, items, args, then, thenArgs) => {
     const { partials } = scratchOf(device);
     device.launch(partialSums, items, { partials, args });
-    device.launch(then, groupsFor(items, device.target), { partials, args: thenArgs });
+    device.launch(then, groupsFor(items, device.target), { partials, stride: MOST_GROUPS, args: thenArgs });
   };
 
   return {
-    launch,
+    launch(device, items, args, then, thenArgs) {
+      if (device.ranks.size === 1) {
+        device.countSum();
+        sumHere(device, items, args, then, thenArgs);
+        return;
+      }
+      const { totals } = scratchOf(device);
+      sumHere(device, items, args, storeTotals, { totals });
+      sumOverRanks(totals, terms);
+      device.launch(then, 1, { partials: totals, stride: 1, args: thenArgs });
+    },
     async total(device, items, args) {
       const { totals } = scratchOf(device);
-      launch(device, items, args, storeTotals, { totals });
-      return [...(await totals.read(0, terms))];
+      device.countSum();
+      sumHere(device, items, args, storeTotals, { totals });
+      return [...device.ranks.sum(await totals.read(0, terms))];
     },
   };
 }

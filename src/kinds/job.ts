@@ -102,7 +102,7 @@ type RankedKind = Omit<Kind, 'memory'> & {
 };
 
 /** For a spec that is sound in itself. */
-function problemsOnRanks(kind: RankedKind, spec: JsonObject, ranks = 1): Problem[] {
+export function problemsOnRanks(kind: RankedKind, spec: JsonObject, ranks = 1): Problem[] {
   if (ranks === 1) return [];
   const refusal = { field: 'ranks', message: `must be 1, as a ${kind.name} job runs on one device` };
   return kind.checkRanks?.(spec, ranks) ?? [refusal];

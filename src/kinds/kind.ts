@@ -157,11 +157,13 @@ export interface Kind<Spec = unknown> {
   complete(spec: Spec): Spec;
   /** What is wrong with a spec that the schema accepts. */
   check(spec: Spec): Problem[];
+  /** What is wrong with running it on so many ranks, which are more than one. A kind without this takes only one. */
+  checkRanks?(spec: Spec, ranks: number): Problem[];
   /** The references inside `spec` themselves, not copies, by the dotted path of their field. */
   files(spec: Spec): Map<string, FileReference>;
   /** The most that it takes, which may be 0. Only a first figure if the simulation has `steps` of its own. */
   steps(spec: Spec): number;
-  /** Reads no more than the inputs' headers, and throws an InputError where they do not suit the spec. */
-  memory(spec: Spec, inputs: Inputs): Promise<MemoryNeed>;
+  /** For one of so many ranks. Reads no more than the inputs' headers, and throws an InputError where they do not suit the spec. */
+  memory(spec: Spec, inputs: Inputs, ranks: number): Promise<MemoryNeed>;
   start(spec: Spec, context: SimulationContext): Promise<Simulation>;
 }

@@ -1,10 +1,18 @@
 import { constants } from 'node:buffer';
 import { compileFunction } from 'node:vm';
-import { type Backend, bytesOf, type CompiledKernel, type HostArray, OutOfMemoryError } from '../backend.js';
+import {
+  type Backend,
+  bytesOf,
+  type CompiledKernel,
+  type HostArray,
+  OutOfMemoryError,
+  type Staging,
+} from '../backend.js';
 import { print } from '../printer.js';
 import type { Program, Target } from '../program.js';
 import { describeHost, HOST_TARGET } from './host.js';
 import { javascriptDialect } from './javascript-dialect.js';
+import { immediateStaging } from './staging.js';
 
 type Entry = (buffers: readonly ArrayBuffer[], uniforms: readonly number[]) => void;
 
@@ -35,6 +43,13 @@ export class JavascriptBackend implements Backend<ArrayBuffer> {
   read(memory: ArrayBuffer, offset: number, into: HostArray): Promise<void> {
     bytesOf(into).set(new Uint8Array(memory, offset, into.byteLength));
     return Promise.resolve();
+  }
+
+  stage(bytes: number): Staging<ArrayBuffer> {
+    return immediateStaging(bytes, {
+      copyOut: (memory, into) => into.set(new Uint8Array(memory, 0, into.length)),
+      copyIn: (memory, from) => new Uint8Array(memory).set(from),
+    });
   }
 
   copy(to: ArrayBuffer, from: ArrayBuffer, bytes: number): void {

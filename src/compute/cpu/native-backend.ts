@@ -7,6 +7,7 @@ import {
   type HostArray,
   OutOfMemoryError,
   packSlots,
+  type Staging,
 } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
 import { print } from '../printer.js';
@@ -14,6 +15,7 @@ import type { Program, Target } from '../program.js';
 import type { CCompiler } from './c-compiler.js';
 import { cDialect } from './c-dialect.js';
 import { describeHost, HOST_TARGET } from './host.js';
+import { immediateStaging } from './staging.js';
 
 /** Flops plus bytes that keep a thread busy for some 30 µs. Waking one for less does not pay. */
 const WORK_PER_THREAD = 400_000;
@@ -33,7 +35,7 @@ void clear(char *memory, size_t bytes, int threads) {
 }`;
 
 const libc = koffi.load(null);
-type Address = bigint | HostArray;
+type Address = bigint | HostArray | Uint8Array;
 const alignedAlloc = libc.func('void *aligned_alloc(size_t, size_t)') as (
   align: number,
   bytes: number,
@@ -98,6 +100,13 @@ export class NativeBackend implements Backend<bigint> {
   read(memory: bigint, offset: number, into: HostArray): Promise<void> {
     memcpy(into, memory + BigInt(offset), into.byteLength);
     return Promise.resolve();
+  }
+
+  stage(bytes: number): Staging<bigint> {
+    return immediateStaging(bytes, {
+      copyOut: (memory, into) => memcpy(into, memory, into.length),
+      copyIn: (memory, from) => memcpy(memory, from, from.length),
+    });
   }
 
   copy(to: bigint, from: bigint, bytes: number): void {

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import koffi from 'koffi';
-import type { Backend, Batch, Command, CompiledKernel, HostArray } from '../backend.js';
+import type { Backend, Batch, Command, CompiledKernel, HostArray, Staging } from '../backend.js';
 import { bytesOf, packSlots, SLOT_BYTES } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
 import { loadOrBuild } from '../kernel-cache.js';
@@ -10,7 +10,9 @@ import { cudaDialect, entryName } from './dialect.js';
 import type { Driver } from './driver.js';
 import { EventClock } from './event-clock.js';
 import { cString, receive } from './libraries.js';
+import { type DeviceMemory, memoryOf } from './memory.js';
 import { loadNvrtc, type Nvrtc } from './nvrtc.js';
+import { PinnedStaging } from './staging.js';
 import { CUDA_TARGET } from './target.js';
 
 const COMPUTE_CAPABILITY_MAJOR = 75;
@@ -32,7 +34,7 @@ const slotAddresses = BigUint64Array.from(
 
 let currentContext: bigint | undefined;
 
-/** One GPU, and one stream on it. */
+/** One GPU, and one stream for its kernels. */
 export class CudaBackend implements Backend<bigint> {
   readonly info: DeviceInfo;
   readonly target = CUDA_TARGET;
@@ -42,6 +44,9 @@ export class CudaBackend implements Backend<bigint> {
   private readonly device: number;
   private readonly context: bigint;
   private readonly stream: bigint;
+  private readonly memory: DeviceMemory;
+  /** For what goes to other ranks and comes from them. */
+  private copyStream: bigint | undefined;
   private readonly modules: bigint[] = [];
   private readonly staging: { address: bigint; bytes: Uint8Array; isTaken: boolean };
 
@@ -70,6 +75,7 @@ export class CudaBackend implements Backend<bigint> {
     this.context = receive(driver.cuDevicePrimaryCtxRetain, this.device);
     this.stream = receive(this.cuda.cuStreamCreate, STREAM_NON_BLOCKING);
     this.clock = new EventClock(() => this.cuda, this.stream);
+    this.memory = memoryOf(() => this.cuda, this.device, this.stream);
     const address = receive(this.cuda.cuMemAllocHost_v2, STAGING_BYTES);
     this.staging = { address, bytes: new Uint8Array(koffi.view(address, STAGING_BYTES)), isTaken: false };
   }
@@ -82,17 +88,21 @@ export class CudaBackend implements Backend<bigint> {
   }
 
   allocate(bytes: number): bigint {
-    const memory = receive(this.cuda.cuMemAlloc_v2, bytes);
+    const memory = this.memory.allocate(bytes);
     this.clear(memory, bytes);
     return memory;
   }
 
   free(memory: bigint): void {
-    this.cuda.cuStreamSynchronize(this.stream);
-    this.cuda.cuMemFree_v2(memory);
+    this.memory.free(memory);
+  }
+
+  trim(): void {
+    this.memory.trim();
   }
 
   freeBytes(): number {
+    this.trim();
     return Number(receive(this.cuda.cuMemGetInfo_v2, new BigUint64Array(1)));
   }
 
@@ -123,6 +133,11 @@ export class CudaBackend implements Backend<bigint> {
       staging.isTaken = false;
       clock.release(copied);
     }
+  }
+
+  stage(bytes: number): Staging<bigint> {
+    const copies = (this.copyStream ??= receive(this.cuda.cuStreamCreate, STREAM_NON_BLOCKING));
+    return new PinnedStaging(() => this.cuda, { kernels: this.stream, copies }, bytes);
   }
 
   copy(to: bigint, from: bigint, bytes: number): void {
@@ -192,6 +207,8 @@ export class CudaBackend implements Backend<bigint> {
   }
 
   close(): void {
+    this.trim();
+    if (this.copyStream) this.cuda.cuStreamDestroy_v2(this.copyStream);
     for (const module of this.modules) this.cuda.cuModuleUnload(module);
     this.clock.close();
     this.cuda.cuMemFreeHost(this.staging.address);

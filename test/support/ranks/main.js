@@ -1,0 +1,21 @@
+/** One rank of `onRanks`. */
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { openDevice } from '../../../dist/src/compute/open.js';
+import { joinRanks } from '../../../dist/src/compute/ranks/mpi.js';
+
+const folder = process.argv[2];
+const { program, backend, input } = deserialize(readFileSync(join(folder, 'input')));
+const { default: run } = await import(program);
+const ranks = joinRanks();
+try {
+  const device = await openDevice(backend, 0, ranks);
+  const output = await run(device, input);
+  if (ranks.isFirst) writeFileSync(join(folder, 'output'), serialize(output));
+  await device.close();
+  ranks.leave();
+} catch (error) {
+  console.error(`rank ${ranks.rank}:`, error);
+  ranks.abort();
+}
