@@ -43,13 +43,14 @@ export class Selection {
   readonly list: Words;
   /** How many of the particles before each are in the list, and last how many are in all. */
   readonly ranks: Words;
+  private count = 0;
 
   constructor(
     private readonly device: Device,
-    private readonly count: number,
+    private readonly capacity: number,
   ) {
-    this.list = device.array('u32', count);
-    this.ranks = device.array('u32', count + 1);
+    this.list = device.array('u32', capacity);
+    this.ranks = device.array('u32', capacity + 1);
   }
 
   static bytes(count: number): number {
@@ -57,10 +58,11 @@ export class Selection {
   }
 
   /** All, without `active`. With `order`, the list holds places in that order instead of the particles' own. */
-  choose(active: Active | undefined, order?: Words): void {
-    const { device, count, list, ranks } = this;
+  choose(active: Active | undefined, order?: Words, count = this.capacity): void {
+    const { device, list, ranks } = this;
+    this.count = count;
     device.launch(markActive, count, { marks: ranks, active, order });
-    scan(ranks);
+    scan(ranks, count + 1);
     device.launch(listActive, count, { list, ranks });
   }
 
