@@ -50,7 +50,10 @@ export interface QueueClock<Mark = unknown> {
   release(mark: Mark): void;
 }
 
-/** Memory of the host through which the start of an array goes to other ranks, or comes from them. */
+/** In a GPU's own memory, a staging's `bytes` are only for MPI to touch. */
+export type StagingPlace = 'host' | 'device';
+
+/** Memory through which the start of an array goes to other ranks, or comes from them. */
 export interface Staging<Memory = unknown> {
   readonly bytes: Uint8Array;
   /** Whether its copies wait in a queue, beside the kernels, and are not done at once. */
@@ -79,7 +82,7 @@ export interface Backend<Memory = unknown> {
   /** A small read is queued at once, and need not wait for what is queued before the promise is awaited. */
   read(memory: Memory, offset: number, into: HostArray): Promise<void>;
   /** A back end without it runs on one rank only. */
-  stage?(bytes: number): Staging<Memory>;
+  stage?(bytes: number, place: StagingPlace): Staging<Memory>;
   /** The driver's own copy. */
   copy(to: Memory, from: Memory, bytes: number): void;
   clear(memory: Memory, bytes: number): void;

@@ -7,6 +7,7 @@ import {
   type Handicap,
   OutOfMemoryError,
   type Staging,
+  type StagingPlace,
 } from './backend.js';
 import { type DeviceInfo, formatBytes } from './description.js';
 import { DeviceArray } from './device-array.js';
@@ -173,9 +174,9 @@ export class Device {
     }
   }
 
-  staging(bytes: number): Staging {
+  staging(bytes: number, place: StagingPlace): Staging {
     if (!this.backend.stage) throw new Error(`${this.info.backend} cannot exchange arrays between ranks`);
-    return this.backend.stage(bytes);
+    return this.backend.stage(bytes, place);
   }
 
   private variantOf<Args>(kernel: Kernel<Args>, args: Args): Variant {

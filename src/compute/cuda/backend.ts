@@ -1,6 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import koffi from 'koffi';
-import type { Backend, Batch, Command, CompiledKernel, HostArray, Staging } from '../backend.js';
+import type {
+  Backend,
+  Batch,
+  Command,
+  CompiledKernel,
+  HostArray,
+  Staging,
+  StagingPlace,
+} from '../backend.js';
 import { bytesOf, packSlots, SLOT_BYTES } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
 import { loadOrBuild } from '../kernel-cache.js';
@@ -12,7 +20,7 @@ import { EventClock } from './event-clock.js';
 import { cString, receive } from './libraries.js';
 import { type DeviceMemory, memoryOf } from './memory.js';
 import { loadNvrtc, type Nvrtc } from './nvrtc.js';
-import { PinnedStaging } from './staging.js';
+import { CudaStaging } from './staging.js';
 import { CUDA_TARGET } from './target.js';
 
 const COMPUTE_CAPABILITY_MAJOR = 75;
@@ -135,9 +143,9 @@ export class CudaBackend implements Backend<bigint> {
     }
   }
 
-  stage(bytes: number): Staging<bigint> {
+  stage(bytes: number, place: StagingPlace): Staging<bigint> {
     const copies = (this.copyStream ??= receive(this.cuda.cuStreamCreate, STREAM_NON_BLOCKING));
-    return new PinnedStaging(() => this.cuda, { kernels: this.stream, copies }, bytes);
+    return new CudaStaging(() => this.cuda, { kernels: this.stream, copies }, bytes, place);
   }
 
   copy(to: bigint, from: bigint, bytes: number): void {

@@ -35,6 +35,7 @@ const FUNCTIONS = {
   cuMemAllocAsync: 'void *address, size_t bytes, uint64_t stream',
   cuMemFreeAsync: 'uint64_t address, uint64_t stream',
   cuMemsetD8Async: 'uint64_t address, uint8_t value, size_t bytes, uint64_t stream',
+  cuMemcpyAsync: 'uint64_t to, uint64_t from, size_t bytes, uint64_t stream',
   cuMemcpyHtoDAsync_v2: 'uint64_t to, void *from, size_t bytes, uint64_t stream',
   cuMemcpyDtoHAsync_v2: 'void *to, uint64_t from, size_t bytes, uint64_t stream',
   cuMemcpyDtoDAsync_v2: 'uint64_t to, uint64_t from, size_t bytes, uint64_t stream',

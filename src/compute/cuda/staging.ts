@@ -1,12 +1,15 @@
-/** Pinned memory, with copies on a stream of their own so that they run beside the kernels. */
+/**
+ * Copies for other ranks go on a stream of their own, beside the kernels. They go to pinned memory, or to a plain
+ * allocation on the GPU, as MPI cannot share the pool's arrays between processes.
+ */
 import koffi from 'koffi';
-import type { Staging } from '../backend.js';
+import type { Staging, StagingPlace } from '../backend.js';
 import type { Driver } from './driver.js';
 import { receive } from './libraries.js';
 
 const EVENT_WITHOUT_TIMING = 2;
 
-export class PinnedStaging implements Staging<bigint> {
+export class CudaStaging implements Staging<bigint> {
   readonly bytes: Uint8Array;
   readonly isQueued = true;
   private readonly address: bigint;
@@ -16,8 +19,9 @@ export class PinnedStaging implements Staging<bigint> {
     private readonly cuda: () => Driver,
     private readonly streams: { kernels: bigint; copies: bigint },
     size: number,
+    private readonly place: StagingPlace,
   ) {
-    this.address = receive(cuda().cuMemAllocHost_v2, size);
+    this.address = receive(place === 'host' ? cuda().cuMemAllocHost_v2 : cuda().cuMemAlloc_v2, size);
     this.bytes = new Uint8Array(koffi.view(this.address, size));
     this.event = receive(cuda().cuEventCreate, EVENT_WITHOUT_TIMING);
   }
@@ -30,7 +34,7 @@ export class PinnedStaging implements Staging<bigint> {
   download(memory: bigint, count: number): void {
     const { kernels, copies } = this.streams;
     this.makeWait(copies, kernels);
-    this.cuda().cuMemcpyDtoHAsync_v2(this.address, memory, count, copies);
+    this.cuda().cuMemcpyAsync(this.address, memory, count, copies);
   }
 
   awaitDownload(): void {
@@ -39,13 +43,14 @@ export class PinnedStaging implements Staging<bigint> {
 
   upload(memory: bigint, count: number): void {
     const { kernels, copies } = this.streams;
-    this.cuda().cuMemcpyHtoDAsync_v2(memory, this.address, count, copies);
+    this.cuda().cuMemcpyAsync(memory, this.address, count, copies);
     this.makeWait(kernels, copies);
   }
 
   free(): void {
     this.awaitDownload();
     this.cuda().cuEventDestroy_v2(this.event);
-    this.cuda().cuMemFreeHost(this.address);
+    if (this.place === 'host') this.cuda().cuMemFreeHost(this.address);
+    else this.cuda().cuMemFree_v2(this.address);
   }
 }

@@ -32,8 +32,11 @@ export class Communicator {
   readonly rank: number;
   readonly size: number;
   readonly isFirst: boolean;
+  readonly takesGpuMemory: boolean;
   /** That of the whole job, also where this is a part of it. */
   readonly conduct: Conduct;
+  /** What this rank has sent to others so far, in any of the job's groups. A meeting counts as one message. */
+  readonly sent: { messages: number; bytes: number };
   /** Wraps each wait for other ranks, so that a device can charge it to a phase. */
   aroundWait: (wait: () => void) => void = (wait) => wait();
   private readonly transport: Transport;
@@ -47,6 +50,8 @@ export class Communicator {
     this.rank = rank;
     this.size = size;
     this.isFirst = rank === 0;
+    this.takesGpuMemory = transport.takesGpuMemory;
+    this.sent = whole?.sent ?? { messages: 0, bytes: 0 };
     this.whole = whole ?? this;
     const world = transport as WorldTransport;
     this.conduct =
@@ -63,8 +68,14 @@ export class Communicator {
   /** Starts messages, and gives the wait for them. */
   transfer(sends: readonly Parcel[], receives: readonly Parcel[]): Request {
     this.checkInStep();
+    for (const { rank, bytes } of sends) if (rank !== this.rank && bytes.length > 0) this.count(bytes.length);
     const request = this.transport.transfer(sends, receives);
     return { wait: () => this.complete(request) };
+  }
+
+  private count(bytes: number): void {
+    this.sent.messages++;
+    this.sent.bytes += bytes;
   }
 
   private checkInStep(): void {
@@ -77,9 +88,10 @@ export class Communicator {
   }
 
   /** For what no rank can finish without this one, which makes it the place to stop a job. */
-  private meet(begin: (transport: Transport) => Request): void {
+  private meet(begin: (transport: Transport) => Request, bytesToEach = 0): void {
     this.checkInStep();
-    if (this.size > 1) this.conduct.signal?.throwIfAborted();
+    this.conduct.signal?.throwIfAborted();
+    this.count(bytesToEach * (this.size - 1));
     this.complete(begin(this.transport));
   }
 
@@ -87,7 +99,8 @@ export class Communicator {
   gatherAll<T extends Numbers>(mine: T): T {
     const all = new (typeOf(mine))(this.size * mine.length);
     if (this.size === 1) bytesOf(all).set(bytesOf(mine));
-    else if (mine.length > 0) this.meet((transport) => transport.gatherAll(bytesOf(mine), bytesOf(all)));
+    else if (mine.length > 0)
+      this.meet((transport) => transport.gatherAll(bytesOf(mine), bytesOf(all)), mine.byteLength);
     return all;
   }
 

@@ -41,7 +41,8 @@ export class Exchange {
   private stage(): NonNullable<Exchange['staged']> {
     const { device, messages } = this;
     const { elementBytes } = this.outgoing;
-    const [out, into] = [device.staging(this.bytes), device.staging(this.bytes)];
+    const place = this.ranks.takesGpuMemory ? 'device' : 'host';
+    const [out, into] = [device.staging(this.bytes, place), device.staging(this.bytes, place)];
     const parcels = ({ bytes }: Staging, end: 'to' | 'from') =>
       messages.map(({ first, length, [end]: rank }, tag) => ({
         rank,

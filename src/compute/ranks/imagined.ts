@@ -13,6 +13,7 @@ export function firstOf(size: number): WorldTransport {
   return {
     rank: 0,
     size,
+    takesGpuMemory: false,
     patienceSeconds: Infinity,
     transfer: size === 1 ? sendToSelf : () => DONE,
     gatherAll(mine, all) {

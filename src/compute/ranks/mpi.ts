@@ -76,6 +76,7 @@ class Session {
 class Group implements Transport {
   readonly rank: number;
   readonly size: number;
+  readonly takesGpuMemory: boolean;
 
   constructor(
     protected readonly session: Session,
@@ -84,6 +85,7 @@ class Group implements Transport {
   ) {
     this.rank = rank;
     this.size = size;
+    this.takesGpuMemory = process.env.ERGODIC_GPU_DIRECT !== 'off' && session.shim.takesGpuMemory() === 1;
     session.groups.push(handle);
   }
 

@@ -12,7 +12,9 @@ export const WAIT_ENDS = { done: 0, alarm: 1, timeout: 2 } as const;
 /** The most that one request takes up in an array of them. */
 export const REQUEST_BYTES = 8;
 
-const SOURCE = `#include <mpi.h>
+const SOURCE = `#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
 _Static_assert(sizeof(MPI_Request) <= ${REQUEST_BYTES}, "a request must fit its slot");
@@ -49,6 +51,12 @@ Group *shim_split(Group *whole, int colour, int *place) {
   MPI_Comm_rank(part, place);
   MPI_Comm_size(part, place + 1);
   return group_of(part);
+}
+
+/* An extension that Open MPI and MPICH share, and that older ones lack. */
+int shim_takes_gpu_memory(void) {
+  int (*query)(void) = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+  return query && query();
 }
 
 void shim_renew(Group *group) { MPI_Comm_dup(group->original, &group->copy); }
@@ -110,6 +118,7 @@ int shim_wait(MPI_Request *requests, int count, double spin, double limit, int h
 const FUNCTIONS = {
   join: 'void *shim_join(void *place)',
   split: 'void *shim_split(void *group, int colour, void *place)',
+  takesGpuMemory: 'int shim_takes_gpu_memory()',
   renew: 'void shim_renew(void *group)',
   leave: 'void shim_leave()',
   abort: 'void shim_abort(int status)',
@@ -153,7 +162,7 @@ export function loadShim(): Shim {
     name: 'mpi',
     key: [SOURCE, process.platform, process.arch, headerOf(mpicc)],
     build: (path) =>
-      run(mpicc, ['-O2', '-fPIC', '-shared', '-o', path, '-x', 'c', '-', '-x', 'none'], SOURCE),
+      run(mpicc, ['-O2', '-fPIC', '-shared', '-o', path, '-x', 'c', '-', '-x', 'none', '-ldl'], SOURCE),
     // The plug-ins of an MPI look for its symbols among the process's own.
     load: (path) => koffi.load(path, { global: true }),
   });

@@ -12,7 +12,7 @@ function stagingFor(device: Device, bytes: number): Staging {
   if (known && known.bytes.length >= bytes) return known;
   if (known) device.disown(known);
   known?.free();
-  const staging = device.staging(Math.max(bytes, LEAST_BYTES));
+  const staging = device.staging(Math.max(bytes, LEAST_BYTES), 'host');
   stagings.set(device, staging);
   device.own(staging, 'device');
   return staging;

@@ -9,6 +9,8 @@ export interface Request {
 export interface Transport {
   readonly rank: number;
   readonly size: number;
+  /** Whether `transfer` may be given a GPU's memory, which MPI then moves by NVLink or RDMA where it can. */
+  readonly takesGpuMemory: boolean;
   /** Messages between two ranks with one tag arrive in order. Their bytes must be left alone until the wait. */
   transfer(sends: readonly Parcel[], receives: readonly Parcel[]): Request;
   gatherAll(mine: Uint8Array, all: Uint8Array): Request;
