@@ -3,6 +3,7 @@ import type { DeviceInfo } from './description.js';
 import type { ElementType, Named, Program, Target } from './program.js';
 
 export interface HostArrays {
+  q16: Uint16Array;
   f32: Float32Array;
   f64: Float64Array;
   i32: Int32Array;
@@ -11,6 +12,7 @@ export interface HostArrays {
 export type HostArray = HostArrays[ElementType];
 
 export const HOST_ARRAY = {
+  q16: Uint16Array,
   f32: Float32Array,
   f64: Float64Array,
   i32: Int32Array,

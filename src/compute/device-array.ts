@@ -1,6 +1,6 @@
 import { HOST_ARRAY, type HostArrays } from './backend.js';
 import type { Device } from './device.js';
-import { ELEMENT_BYTES, type ElementType, type Precision } from './program.js';
+import { ELEMENT_BYTES, type ElementType, type Precision, type Storage } from './program.js';
 
 /** Numbers in a device's memory. It starts as zeros, and lives until its scope ends or it is freed. */
 export class DeviceArray<T extends ElementType = ElementType> {
@@ -20,6 +20,10 @@ export class DeviceArray<T extends ElementType = ElementType> {
 
   get precision(): Precision {
     return this.type === 'f64' ? 'double' : 'single';
+  }
+
+  get storage(): Storage {
+    return this.type === 'q16' ? 'half' : this.precision;
   }
 
   /** There is room for a whole last access of four elements, also in an empty array. */

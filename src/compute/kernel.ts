@@ -12,7 +12,7 @@ import {
   type ArrayDeclaration,
   type Precision,
   REAL_TYPE,
-  type ElementType,
+  type NumberType,
   type Target,
   type Width,
 } from './program.js';
@@ -37,11 +37,13 @@ export type Arguments<P> = {
 };
 export type Views<P> = { [Name in keyof P]: P[Name] extends Parameter<unknown, infer View> ? View : never };
 
-export type RealArray = DeviceArray<'f32' | 'f64'>;
+export type RealArray = DeviceArray<'q16' | 'f32' | 'f64'>;
 
 /** How a kernel reads an array's content. */
 export interface Format<Array extends DeviceArray, View> {
   width: Width;
+  /** That of the words of a `q16` array, if the format can read one. */
+  packedWidth?: Width | undefined;
   view(declaration: ArrayDeclaration, array: Array): View;
 }
 
@@ -53,6 +55,12 @@ export function integers(width: Width = 1): Format<DeviceArray<IntegerType>, Arr
   return { width, view: (declaration) => new ArrayView(declaration) };
 }
 
+function accessesTo({ type }: DeviceArray, { width, packedWidth }: Format<DeviceArray, unknown>) {
+  if (type !== 'q16') return { type, width };
+  if (!packedWidth) throw new TypeError('a kernel was given an array in 16 bits that it cannot read');
+  return { type: 'u32', width: packedWidth } as const;
+}
+
 function arrayParameter<Array extends DeviceArray, View>(
   access: ArrayDeclaration['access'],
   format: Format<Array, View>,
@@ -60,7 +68,7 @@ function arrayParameter<Array extends DeviceArray, View>(
   return {
     variant: (array) => array.type,
     declare: (array) =>
-      format.view(declareArray({ type: array.type, width: format.width, space: 'device', access }), array),
+      format.view(declareArray({ ...accessesTo(array, format), space: 'device', access }), array),
     bind: (array, bindings) => bindings.arrays.push(array),
   };
 }
@@ -79,7 +87,7 @@ export function atomics(): Parameter<DeviceArray<IntegerType>, AtomicView> {
 }
 
 function uniformParameter<View>(
-  type: ElementType,
+  type: NumberType,
   View: new (operand: Int['operand']) => View,
 ): Parameter<number, View> {
   return {

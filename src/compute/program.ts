@@ -1,7 +1,10 @@
 /** The small typed program that recording a kernel produces, and that the printer turns into source. */
 
-export type ElementType = 'f32' | 'f64' | 'i32' | 'u32';
-export type ScalarType = ElementType | 'bool';
+export type NumberType = 'f32' | 'f64' | 'i32' | 'u32';
+export type ScalarType = NumberType | 'bool';
+
+/** Of an array on a device. `q16` holds reals in fixed point, which kernels see as pairs in a u32: see fixed-point.ts. */
+export type ElementType = NumberType | 'q16';
 
 export interface Named {
   readonly type: ScalarType;
@@ -32,7 +35,7 @@ export type Width = 1 | 2 | 4;
 
 export interface ArrayDeclaration {
   readonly name: string;
-  readonly type: ElementType;
+  readonly type: NumberType;
   readonly width: Width;
   /** `device` arrays are arguments; `shared` ones belong to a workgroup, `private` ones to a thread. */
   readonly space: 'device' | 'shared' | 'private';
@@ -79,8 +82,11 @@ export function arraysIn(program: Program, space: ArrayDeclaration['space']): Ar
 
 export type Precision = 'single' | 'double';
 
-export const REAL_TYPE = { single: 'f32', double: 'f64' } as const;
-export const ELEMENT_BYTES = { f32: 4, f64: 8, i32: 4, u32: 4 } as const;
+/** How reals are kept in memory. Arithmetic on those in `half` is in single precision. */
+export type Storage = Precision | 'half';
+
+export const REAL_TYPE = { half: 'q16', single: 'f32', double: 'f64' } as const;
+export const ELEMENT_BYTES = { q16: 2, f32: 4, f64: 8, i32: 4, u32: 4 } as const;
 
 /** What a kernel may ask about its device while it is recorded. */
 export interface Target {

@@ -13,7 +13,7 @@ import { Complex, type Real } from '../compute/language/index.js';
 import { krylov, type KrylovMethod } from './krylov.js';
 import type { Operator } from './operator.js';
 import type { Packet } from './packet.js';
-import type { MethodOptions, Solver } from './solver.js';
+import type { StorageOptions, Solver } from './solver.js';
 import { isZero, type Outcome, quotient, sweepsOver } from './sweep.js';
 
 const names = {
@@ -150,7 +150,7 @@ function preconditioned(M: Operator): KrylovMethod<(typeof moreNames.vectors)[nu
   };
 }
 
-export function bicgstab(options: MethodOptions): Solver {
+export function bicgstab(options: StorageOptions): Solver {
   const { preconditioner } = options;
   return preconditioner ? krylov(preconditioned(preconditioner), options) : krylov(plain, options);
 }

@@ -9,7 +9,7 @@
 import { Complex } from '../compute/language/index.js';
 import { krylov, type KrylovMethod } from './krylov.js';
 import type { Operator } from './operator.js';
-import type { MethodOptions, Solver } from './solver.js';
+import type { StorageOptions, Solver } from './solver.js';
 import { quotient, sweepsOver } from './sweep.js';
 
 const vectors = ['x', 'r', 'p', 'Ap'] as const;
@@ -103,7 +103,7 @@ function preconditioned(M: Operator): KrylovMethod<(typeof withZ)[number]> {
 }
 
 /** A preconditioner must be Hermitian and positive definite too. */
-export function cg(options: MethodOptions): Solver {
+export function cg(options: StorageOptions): Solver {
   const { preconditioner } = options;
   return preconditioner ? krylov(preconditioned(preconditioner), options) : krylov(plain, options);
 }

@@ -11,7 +11,7 @@ import type { Goal, Report, Solver, Stop } from './solver.js';
 import { axpby, norm2, setResidual, setScaled } from './vectors.js';
 
 /** The most by which one round is asked to reduce the residual. The inner recursion drifts beyond that. */
-const BEST_REDUCTION = { single: 5e-4, double: 1e-15 };
+const BEST_REDUCTION = { half: 0.1, single: 5e-4, double: 1e-15 };
 
 /** The most by which the true residual may exceed the inner one, as a factor, for the inner method to go on. */
 const DRIFT_LIMIT = 1.5;
@@ -54,7 +54,10 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
         const rNorm = residual * bNorm;
         setScaled(defect, 1 / rNorm, r);
         const roundGoal = {
-          tolerance: roundTolerance(goal.tolerance / residual, BEST_REDUCTION[rough.precision]),
+          tolerance: roundTolerance(
+            goal.tolerance / residual,
+            BEST_REDUCTION[rough.storage ?? rough.precision],
+          ),
           maxIterations: goal.maxIterations - history.length,
         };
         const round = await (reduction !== undefined && rough.resume

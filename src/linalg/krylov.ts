@@ -2,9 +2,9 @@
 import { RecordedIterations, RUN_LENGTH } from './iterations.js';
 import { type Operator, type Vector, vectorIn } from './operator.js';
 import { paceFor, Progress } from './progress.js';
-import { type Goal, type MethodOptions, nothingToSolve, type Report, type Solver } from './solver.js';
+import { type Goal, type StorageOptions, nothingToSolve, type Report, type Solver } from './solver.js';
 import type { Sweep, Workspace } from './sweep.js';
-import { axpby, norm2 } from './vectors.js';
+import { assign, axpby, norm2 } from './vectors.js';
 
 /** Every method has the solution x and its residual r. */
 type Common = 'x' | 'r';
@@ -26,20 +26,27 @@ export interface KrylovMethod<V extends string> {
   iterate(operator: Operator, workspace: Workspace<V | Common>, phase: number): void;
 }
 
+function prepareHalf(operator: Operator): void {
+  if (!operator.prepareHalf) throw new TypeError('this operator takes no vectors in 16 bits');
+  operator.prepareHalf();
+}
+
 export function krylov<V extends string>(
   method: KrylovMethod<V>,
-  { precision, preconditioner }: MethodOptions,
+  { precision: storage, preconditioner }: StorageOptions,
 ): Solver {
   const { period = 1, zeros = [], scaledOnResuming } = method;
+  const precision = storage === 'half' ? 'single' : storage;
 
   return (operator) => {
     const { space } = operator;
     const { device } = space;
+    if (storage === 'half') [operator, preconditioner ?? operator].forEach(prepareHalf);
     const temporaries = method.vectors.filter((name) => name !== 'x');
-    const entries = temporaries.map((name) => [name, vectorIn(space, precision)]);
+    const entries = temporaries.map((name) => [name, vectorIn(space, storage)]);
     const vectors = Object.fromEntries(entries) as Record<V | Common, Vector>;
     const scalars = device.array('f64', 2 * method.scalars.length);
-    const progress = new Progress(device, precision, paceFor(device, preconditioner !== undefined));
+    const progress = new Progress(device, storage, paceFor(device, preconditioner !== undefined));
     const workspace = { space, vectors, scalars, progress: progress.array };
     const iterations = new RecordedIterations(device, {
       period,
@@ -54,7 +61,7 @@ export function krylov<V extends string>(
         vectors.x = x;
       }
       x.clear();
-      vectors.r.copyFrom(b);
+      assign(vectors.r, b);
       const b2 = await norm2(b);
       if (b2 === 0) return nothingToSolve();
       progress.start(b2, goal.tolerance);
@@ -64,9 +71,10 @@ export function krylov<V extends string>(
 
     return {
       precision,
+      storage,
       solve(x, b, goal) {
         for (const name of progress.isSpoilt ? temporaries : zeros) vectors[name].clear();
-        for (const name of method.copiesOfB) vectors[name].copyFrom(b);
+        for (const name of method.copiesOfB) assign(vectors[name], b);
         scalars.clear();
         return iterateToGoal(x, b, goal);
       },

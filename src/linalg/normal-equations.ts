@@ -16,6 +16,12 @@ export function normalOperator(A: AdjointableOperator): NormalOperator {
       A.adjoint.apply(scratch(source), source);
       A.apply(result, scratch(source));
     },
+    prepareHalf:
+      A.prepareHalf &&
+      (() => {
+        A.prepareHalf?.();
+        scratch({ storage: 'half' });
+      }),
   };
 }
 
@@ -24,7 +30,7 @@ export function throughNormalEquations(solver: Solver): Solver<AdjointableOperat
   return (A) => {
     const inverse = solver(normalOperator(A));
     const y = vectorIn(A.space, inverse.precision);
-    const { precision, resume } = inverse;
+    const { precision, storage, resume } = inverse;
 
     async function finish(x: Vector, solving: Promise<Report>): Promise<Report> {
       const report = await solving;
@@ -34,6 +40,7 @@ export function throughNormalEquations(solver: Solver): Solver<AdjointableOperat
 
     return {
       precision,
+      storage,
       solve: (x, b, goal) => finish(x, inverse.solve(y, b, goal)),
       resume: resume && ((x, b, goal, scale) => finish(x, resume(y, b, goal, scale))),
     };

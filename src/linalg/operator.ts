@@ -1,6 +1,6 @@
 import type { Device } from '../compute/device.js';
 import type { RealArray } from '../compute/kernel.js';
-import { type Precision, REAL_TYPE } from '../compute/program.js';
+import { REAL_TYPE, type Storage } from '../compute/program.js';
 
 /** A complex vector holds real and imaginary parts in turn. Any padding is zero, and operators keep it so. */
 export type Vector = RealArray;
@@ -16,8 +16,8 @@ export function requireReal(space: Space, user: string): void {
   if (space.numbers !== 'real') throw new TypeError(`${user} takes only real vectors`);
 }
 
-export function vectorIn(space: Space, precision: Precision): Vector {
-  return space.device.array(REAL_TYPE[precision], space.length);
+export function vectorIn(space: Space, storage: Storage): Vector {
+  return space.device.array(REAL_TYPE[storage], space.length);
 }
 
 /** All that a solver knows of a matrix. */
@@ -25,16 +25,25 @@ export interface Operator {
   readonly space: Space;
   /** result = A · source, in the precision of the two. It only launches kernels, so it can be recorded. */
   apply(result: Vector, source: Vector): void;
+  /** Allocates what `apply` needs for vectors in 16 bits. Only an operator that has this takes them. */
+  readonly prepareHalf?: (() => void) | undefined;
 }
 
 export interface AdjointableOperator extends Operator {
   readonly adjoint: Operator;
 }
 
-/** A space's temporary vectors: one in each precision, chosen to suit an argument. */
-export function scratchIn(space: Space): (like: Vector) => Vector {
+/** A temporary vector in each storage, chosen to suit an argument. The one in 16 bits is made when first asked for. */
+export type Scratch = (like: Pick<Vector, 'storage'>) => Vector;
+
+export function scratchIn(space: Space): Scratch {
   const vectors = { single: vectorIn(space, 'single'), double: vectorIn(space, 'double') };
-  return (like) => vectors[like.precision];
+  let half: Vector | undefined;
+  return ({ storage }) => {
+    if (storage !== 'half') return vectors[storage];
+    if (!half || half.isFreed) half = vectorIn(space, storage);
+    return half;
+  };
 }
 
 /** What a wrapper makes of an operator: it has an adjoint if that has one. */

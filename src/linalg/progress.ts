@@ -5,7 +5,7 @@
 import type { DeviceArray } from '../compute/device-array.js';
 import type { Device } from '../compute/device.js';
 import { type ArrayView, type Bool, type Real, when } from '../compute/language/index.js';
-import type { Precision } from '../compute/program.js';
+import type { Storage } from '../compute/program.js';
 import type { Goal, Report } from './solver.js';
 
 const BREAKDOWNS = {
@@ -30,7 +30,7 @@ const PLACE = { status: 0, iterations: 1, target2: 2, ceiling2: 3, ring: 4 } as 
 const STATUS = { running: 0, converged: 1, brokeDown: 2 } as const;
 
 /** A residual that has grown by this factor leaves too few digits in x for the method to recover. */
-export const DIVERGENCE = { single: 1e6, double: 1e12 };
+export const DIVERGENCE = { half: 1e4, single: 1e6, double: 1e12 };
 
 const LARGEST_BATCH = 32;
 
@@ -75,7 +75,7 @@ export class Progress {
 
   constructor(
     device: Device,
-    private readonly precision: Precision,
+    private readonly storage: Storage,
     private readonly pace: Pace,
   ) {
     this.array = device.array('f64', PLACE.ring + LARGEST_BATCH);
@@ -83,7 +83,7 @@ export class Progress {
 
   /** For a right-hand side whose |b|² is not zero. */
   start(b2: number, tolerance: number): void {
-    this.array.write([STATUS.running, 0, b2 * tolerance ** 2, b2 * DIVERGENCE[this.precision] ** 2]);
+    this.array.write([STATUS.running, 0, b2 * tolerance ** 2, b2 * DIVERGENCE[this.storage] ** 2]);
     this.history = [];
     this.b2 = b2;
   }

@@ -1,5 +1,5 @@
 /** A solver turns an operator into its inverse. So mixed precision and preconditioning are wrappers that nest. */
-import type { Precision } from '../compute/program.js';
+import type { Precision, Storage } from '../compute/program.js';
 import type { Operator, Vector } from './operator.js';
 
 export interface Goal {
@@ -32,9 +32,14 @@ export interface MethodOptions<M extends Operator = Operator> {
   preconditioner?: M | undefined;
 }
 
+/** For a method that can hold its vectors in 16 bits, where the operator takes those. x and b are then in single. */
+export type StorageOptions = Omit<MethodOptions, 'precision'> & { precision: Storage };
+
 export interface Inverse<V = Vector> {
   /** Of the vectors that `solve` takes. */
   readonly precision: Precision;
+  /** Of the vectors that it works with, where that is another. */
+  readonly storage?: Storage | undefined;
   /** Solves Ax = b from x = 0, so the answer never depends on an earlier solve. */
   solve(x: V, b: V, goal: Goal): Promise<Report>;
   /** As `solve`, where b is nearly `scale` times the residual that the last call left: it keeps what that call learnt. */

@@ -5,16 +5,7 @@
  * A sweep that sums touches at most five vectors, and any other six, as WebGPU promises a kernel only eight arrays.
  */
 import type { DeviceArray } from '../compute/device-array.js';
-import {
-  constant,
-  kernel,
-  type Parameter,
-  reads,
-  reals,
-  struct,
-  type Views,
-  writes,
-} from '../compute/kernel.js';
+import { constant, kernel, reads, reals, type Views, writes } from '../compute/kernel.js';
 import {
   type ArrayView,
   type Bool,
@@ -27,9 +18,8 @@ import {
 import type { Precision } from '../compute/program.js';
 import { conclusion, reduction } from '../compute/reduce.js';
 import type { Space, Vector } from './operator.js';
-import { Packet, PACKET_REALS, packetsIn } from './packet.js';
+import { inPackets, Packet, packetCost, packetsIn } from './packet.js';
 import { type Breakdowns, isRunning, noteBreakdowns, noteIteration } from './progress.js';
-import { packetCost } from './vectors.js';
 
 export interface Workspace<V extends string> {
   space: Space;
@@ -98,13 +88,10 @@ export function sweepsOver<V extends string, S extends string>(names: {
     definition: SweepDefinition<V, S, Norm, Dot>,
   ): Sweep<V> => {
     const { name, reads: read, writes: written = [], then } = definition;
-    const packets = reals(PACKET_REALS);
-    const touched = [...new Set([...read, ...written])];
+    const [first, ...others] = [...read, ...written] as [V, ...V[]];
     const parameters = {
       numbers: constant<Space['numbers']>(),
-      vectors: struct(
-        recordOf(touched, (vector) => (written.includes(vector) ? writes(packets) : reads(packets))),
-      ) as Parameter<Record<V, Vector>, Record<V, ArrayView<Real>>>,
+      vectors: inPackets(read, written),
       scalars: reads(reals(2)),
       progress: reads(reals()),
     };
@@ -116,15 +103,16 @@ export function sweepsOver<V extends string, S extends string>(names: {
       );
 
     function update(item: Int, { numbers, vectors, scalars }: Views<typeof parameters>): Record<V, Packet> {
-      const before = recordOf(read, (vector) => Packet.of(vectors[vector].load(item), numbers));
-      const { precision } = vectors[touched[0] as V];
+      const before = recordOf(read, (vector) => Packet.of(vectors[vector].at(item), numbers));
+      const { precision } = vectors[first];
       const after = { ...before, ...definition.update?.(before, loadScalars(scalars, numbers, precision)) };
-      for (const vector of written) vectors[vector].store(item, after[vector].reals);
+      for (const vector of written) vectors[vector].set(item, after[vector].reals);
       return after;
     }
 
     const argumentsOf = ({ space, ...arrays }: Workspace<V>) => ({ numbers: space.numbers, ...arrays });
-    const itemsOf = ({ vectors }: Workspace<V>) => packetsIn(vectors[touched[0] as V]);
+    const itemsOf = ({ vectors }: Workspace<V>) =>
+      packetsIn(vectors[first], ...others.map((other) => vectors[other]));
 
     if (!then) {
       const updates = kernel({

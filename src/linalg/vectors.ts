@@ -4,75 +4,77 @@ import type { Real } from '../compute/language/index.js';
 import { randomStream } from '../compute/random.js';
 import { reduction } from '../compute/reduce.js';
 import type { AdjointableOperator, Operator, Space, Vector } from './operator.js';
-import { Packet, PACKET_REALS, packetsIn } from './packet.js';
+import { inPackets, Packet, packetCost, packetsIn } from './packet.js';
 
-const packets = reals(PACKET_REALS);
-
-export function packetCost(flopsPerReal: number, moved: readonly Vector[]) {
-  const bytesPerReal = moved.reduce((sum, vector) => sum + vector.elementBytes, 0);
-  return { flops: PACKET_REALS * flopsPerReal, bytes: PACKET_REALS * bytesPerReal };
-}
+export { packetCost };
 
 const squares = reduction({
   name: 'norm2',
   terms: 1,
-  parameters: { x: reads(packets) },
-  cost: ({ x }) => packetCost(2, [x]),
-  body: (item, { x }) => [Packet.of(x.load(item), 'real').norm2()],
+  parameters: { vectors: inPackets(['x']) },
+  cost: ({ vectors: { x } }) => packetCost(2, [x]),
+  body: (item, { vectors: { x } }) => [Packet.of(x.at(item), 'real').norm2()],
 });
 
 /** |x|² */
 export async function norm2(x: Vector): Promise<number> {
-  const [sum = NaN] = await squares.total(x.device, packetsIn(x), { x });
+  const [sum = NaN] = await squares.total(x.device, packetsIn(x), { vectors: { x } });
   return sum;
 }
 
 const products = reduction({
   name: 'realDot',
   terms: 1,
-  parameters: { x: reads(packets), y: reads(packets) },
-  cost: ({ x, y }) => packetCost(2, [x, y]),
-  body: (item, { x, y }) => [Packet.of(x.load(item), 'real').dot(Packet.of(y.load(item), 'real')).re],
+  parameters: { vectors: inPackets(['x', 'y']) },
+  cost: ({ vectors: { x, y } }) => packetCost(2, [x, y]),
+  body: (item, { vectors: { x, y } }) => [
+    Packet.of(x.at(item), 'real').dot(Packet.of(y.at(item), 'real')).re,
+  ],
 });
 
 /** Re x†y, for two vectors of one precision. */
 export async function realDot(x: Vector, y: Vector): Promise<number> {
-  const [sum = NaN] = await products.total(x.device, packetsIn(x), { x, y });
+  const [sum = NaN] = await products.total(x.device, packetsIn(x, y), { vectors: { x, y } });
   return sum;
 }
 
 const scale = kernel({
   name: 'scale',
-  parameters: { y: writes(packets), a: real(), x: reads(packets) },
-  cost: ({ y, x }) => packetCost(1, [y, x]),
-  body(item, { y, a, x }) {
-    y.store(
+  parameters: { vectors: inPackets(['x'], ['y']), a: real() },
+  cost: ({ vectors: { x, y } }) => packetCost(1, [y, x]),
+  body: (item, { vectors: { x, y }, a }) =>
+    y.set(
       item,
-      x.load(item).map((value) => value.mul(a.to(x.precision)).to(y.precision)),
-    );
-  },
+      x.at(item).map((value) => value.mul(a.to(x.precision))),
+    ),
 });
 
 /** y = a x */
 export function setScaled(y: Vector, a: number, x: Vector): void {
-  y.device.launch(scale, packetsIn(y), { y, a, x });
+  y.device.launch(scale, packetsIn(y, x), { vectors: { x, y }, a });
+}
+
+/** y = x */
+export function assign(y: Vector, x: Vector): void {
+  if (y.type === x.type) y.copyFrom(x);
+  else setScaled(y, 1, x);
 }
 
 const combine = kernel({
   name: 'combine',
-  parameters: { a: real(), x: reads(packets), b: real(), y: writes(packets) },
-  cost: ({ y, x }) => packetCost(3, [y, y, x]),
-  body(item, { a, x, b, y }) {
+  parameters: { vectors: inPackets(['x'], ['y']), a: real(), b: real() },
+  cost: ({ vectors: { x, y } }) => packetCost(3, [y, y, x]),
+  body(item, { vectors: { x, y }, a, b }) {
     const inPrecision = (value: Real) => value.to(y.precision);
-    const scaled = y.load(item).map((value) => value.mul(inPrecision(b)));
-    const added = Packet.of(x.load(item).map(inPrecision), 'real');
-    y.store(item, Packet.of(scaled, 'real').plus(inPrecision(a), added).reals);
+    const scaled = y.at(item).map((value) => value.mul(inPrecision(b)));
+    const added = Packet.of(x.at(item).map(inPrecision), 'real');
+    y.set(item, Packet.of(scaled, 'real').plus(inPrecision(a), added).reals);
   },
 });
 
 /** y = a x + b y */
 export function axpby(a: number, x: Vector, b: number, y: Vector): void {
-  y.device.launch(combine, packetsIn(y), { a, x, b, y });
+  y.device.launch(combine, packetsIn(y, x), { vectors: { x, y }, a, b });
 }
 
 export function multipleOfIdentity(space: Space, factor: number): AdjointableOperator {

@@ -2,7 +2,7 @@
 import type {
   ArrayDeclaration,
   AtomicOperation,
-  ElementType,
+  NumberType,
   Location,
   Precision,
   Width,
@@ -12,7 +12,7 @@ import { recorder } from './recorder.js';
 import { Bool } from './value.js';
 
 export type Index = Int | number;
-export type ElementOf<T extends ElementType> = T extends IntegerType ? Int : Real;
+export type ElementOf<T extends NumberType> = T extends IntegerType ? Int : Real;
 
 /** Indices count accesses, each of `width` elements. Nothing checks them against the array's length. */
 export class ArrayView<Element extends Real | Int> {
@@ -112,7 +112,7 @@ export function declareArray(shape: Omit<ArrayDeclaration, 'name'>): ArrayDeclar
 }
 
 /** Its content is undefined until the workgroup has written it. */
-export function sharedArray<T extends ElementType>(type: T, length: number, width: Width = 1) {
+export function sharedArray<T extends NumberType>(type: T, length: number, width: Width = 1) {
   return new SharedView<ElementOf<T>>(
     declareArray({ type, length, width, space: 'shared', access: 'write' }),
   );
@@ -123,7 +123,7 @@ export function sharedAtomics(type: IntegerType, length: number): AtomicView {
 }
 
 /** For what needs an index that is not known while recording, such as a stack. */
-export function privateArray<T extends ElementType>(type: T, length: number) {
+export function privateArray<T extends NumberType>(type: T, length: number) {
   return new ArrayView<ElementOf<T>>(
     declareArray({ type, length, width: 1, space: 'private', access: 'write' }),
   );

@@ -2,7 +2,7 @@
  * What the threads of a workgroup, or of one of its subgroups, do together. Every thread concerned must reach
  * each of these. Sizes come from the device; where one is 1, as on `cpu`, the operation leaves no code.
  */
-import { type ElementType, REAL_TYPE } from '../program.js';
+import { type NumberType, REAL_TYPE } from '../program.js';
 import { type ArrayView, sharedArray } from './arrays.js';
 import { forRange, mapScalars, select, variable, when } from './control.js';
 import { Int, type Real, uint } from './numbers.js';
@@ -70,7 +70,7 @@ export function workgroupReduce<T extends Real | Int>(value: T, combine: (a: T, 
   const partial = subgroupReduce(value, combine);
   if (subgroups === 1) return partial;
 
-  const shared = sharedArray(value.operand.type as ElementType, subgroups) as unknown as ArrayView<T>;
+  const shared = sharedArray(value.operand.type as NumberType, subgroups) as unknown as ArrayView<T>;
   barrier();
   when(lane.eq(0), () => shared.set(member.div(subgroupSize), partial));
   barrier();

@@ -14,7 +14,7 @@ import {
 } from '../../compute/kernel.js';
 import { complex } from '../../compute/complex-parameter.js';
 import { type Bool, select } from '../../compute/language/index.js';
-import type { Precision } from '../../compute/program.js';
+import type { Storage } from '../../compute/program.js';
 import { type Geometry, type Site, TIME } from '../geometry.js';
 import type { WilsonQuark } from '../theory.js';
 import { applyBlock, blockField, blockIndex, CLOVER_FLOPS, CLOVER_REALS } from './clover/blocks.js';
@@ -43,10 +43,12 @@ export const IDENTITY: SiteMatrix = { scalar: { bulk: ONE, edge: ONE }, blocks: 
 /** A of one quark, on the gauge field as it was at the last `update`. `sign` is 1 for A, and −1 for A†. */
 export interface SiteTerm {
   update(): Promise<void>;
+  /** Allocates what `even` and `oddInverse` need for `half`. */
+  prepareHalf?(): void;
   /** A + shift, on the even sites. */
-  even(precision: Precision, sign: number, shift: number): SiteMatrix;
+  even(storage: Storage, sign: number, shift: number): SiteMatrix;
   /** A⁻¹, on the odd sites. */
-  oddInverse(precision: Precision, sign: number): SiteMatrix;
+  oddInverse(storage: Storage, sign: number): SiteMatrix;
 }
 
 /** The edges are the slices next to a boundary. */

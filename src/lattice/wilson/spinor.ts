@@ -8,6 +8,7 @@
  * half is sB_μ†h. So a link need only multiply h.
  */
 import { fieldOf } from '../../compute/field.js';
+import { WITH_OWN_STEP } from '../../compute/fixed-point.js';
 import { choose, Complex, type Int, type Real, select } from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
 import { TIME } from '../geometry.js';
@@ -104,4 +105,5 @@ export const spinorField = fieldOf({
   reals: SPINOR_REALS,
   fromReals: (values) => Spinor.fromReals(values),
   toReals: (spinor) => spinor.reals,
+  packing: WITH_OWN_STEP,
 });
