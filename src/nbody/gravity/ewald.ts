@@ -7,6 +7,7 @@ import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import { integer, integers, kernel, optional, reads, real, reals, writes } from '../../compute/kernel.js';
 import { Complex, forRange, type Int, privateArray, Real, variable } from '../../compute/language/index.js';
+import { sumOverRanks } from '../../compute/ranks/sum.js';
 import { loadFour, storeFour, Vector } from '../vector.js';
 import type { Forces } from './solver.js';
 import { cloudTransform } from './split.js';
@@ -145,7 +146,7 @@ export class FourierSum {
     return MODES * (24 + 16 * stretchesFor(count));
   }
 
-  /** For G = 1 and a unit box: at every particle, or packed at those of `list`. */
+  /** For G = 1 and a unit box: at every particle, or packed at those of `list`. All ranks' particles are its sources. */
   evaluate(
     bodies: DeviceArray<'f64'>,
     count: number,
@@ -163,6 +164,7 @@ export class FourierSum {
       box,
     });
     device.launch(weighModes, MODES, { modes, partials, green, stretches });
+    sumOverRanks(modes);
     device.launch(sumModes, list?.length ?? count, { forces, modes, bodies, list, box });
   }
 }

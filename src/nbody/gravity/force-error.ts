@@ -1,9 +1,9 @@
 /** How far a run's accelerations are from direct sums in double (Ewald's, in a periodic box), on a sample of its particles. */
-import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import { integers, kernel, reads, reals, writes } from '../../compute/kernel.js';
-import type { Particles } from '../particles.js';
-import { DirectSum } from './direct.js';
+import { Guests } from '../domains/guests.js';
+import { Sample, spreadNumbers } from '../domains/sample.js';
+import { capacityOf, LEAST_GUESTS, type Particles, totalIn } from '../particles.js';
+import { DirectSum, type Wanted } from './direct.js';
 import { EWALD_CLOUD, FourierSum } from './ewald.js';
 import { periodicFrame } from './frame.js';
 import type { Gravity } from './gravity.js';
@@ -11,26 +11,11 @@ import { Law } from './law.js';
 import { completeLongRange } from './long-range.js';
 import { type Forces, outputTo } from './solver.js';
 
-const SAMPLE_SIZE = 1024;
-const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+/** On several ranks, the whole sample is each rank's guest. */
+const SAMPLE_SIZE = LEAST_GUESTS;
 
 /** Of |a − a_exact| / |a_exact|, which counts as 1 where it is more. */
 export type ForceError = Record<'p50' | 'p90' | 'p99' | 'max' | 'rms' | 'sampleSize', number>;
-
-const pickForces = kernel({
-  name: 'pickForces',
-  parameters: { picked: writes(reals(4)), forces: reads(reals(4)), list: reads(integers()) },
-  cost: () => ({ flops: 0, bytes: 68 }),
-  body: (item, { picked, forces, list }) => picked.store(item, forces.load(list.at(item))),
-});
-
-/** One from each of equal stretches, at places that fall into no step with a lattice. */
-function sampleOf(count: number, size: number): number[] {
-  return Array.from({ length: size }, (_, stretch) => {
-    const [first, end] = [Math.floor((stretch * count) / size), Math.floor(((stretch + 1) * count) / size)];
-    return first + Math.floor(((stretch * GOLDEN_RATIO) % 1) * (end - first));
-  });
-}
 
 function summary(errors: number[]): ForceError {
   const sorted = errors.toSorted((a, b) => a - b);
@@ -46,7 +31,8 @@ function summary(errors: number[]): ForceError {
 }
 
 export class ForceCheck {
-  private readonly list: DeviceArray<'u32'>;
+  private readonly sample: Sample;
+  private readonly guests: Guests | undefined;
   private readonly sampled: Forces;
   private readonly pairs: DirectSum;
   private readonly waves: FourierSum | undefined;
@@ -57,10 +43,11 @@ export class ForceCheck {
     private readonly gravity: Gravity,
     sampleSize = SAMPLE_SIZE,
   ) {
-    const { count } = particles;
+    const [count, total] = [capacityOf(particles), totalIn(particles)];
     const { softening, periodic } = gravity.options;
-    const size = Math.min(count, sampleSize);
-    this.list = device.array('u32', size).write(sampleOf(count, size));
+    const size = Math.min(total, sampleSize);
+    this.sample = new Sample(device, particles, spreadNumbers(total, size));
+    this.guests = particles.share && new Guests(device, particles, softening.lengths, size);
     this.sampled = device.array('f64', 4 * size);
     const law = new Law(softening.kernel, 'double', periodic && EWALD_CLOUD.order);
     this.pairs = new DirectSum(device, law, softening, { count, mostTargets: size });
@@ -69,7 +56,12 @@ export class ForceCheck {
 
   static bytes(count: number, isPeriodic: boolean): number {
     const size = Math.min(count, SAMPLE_SIZE);
-    return 36 * size + DirectSum.bytes(count, size) + (isPeriodic ? FourierSum.bytes(count) : 0);
+    return (
+      Sample.bytes(size) +
+      36 * size +
+      DirectSum.bytes(count, size) +
+      (isPeriodic ? FourierSum.bytes(count) : 0)
+    );
   }
 
   /** Gravity must be up to date for all particles. */
@@ -79,7 +71,7 @@ export class ForceCheck {
       const sumOf = (parts: Float64Array[], item: number) =>
         [0, 1, 2].map((axis) => parts.reduce((sum, part) => sum + (part[4 * item + axis] ?? 0), 0));
 
-      const errors = Array.from({ length: this.list.length }, (_, item) => {
+      const errors = Array.from({ length: this.sample.size }, (_, item) => {
         const [a, b] = [sumOf(found, item), sumOf(exact, item)];
         const difference = Math.hypot(...a.map((component, axis) => component - (b[axis] ?? 0)));
         return difference === 0 ? 0 : difference / Math.max(Math.hypot(...b), difference);
@@ -89,27 +81,32 @@ export class ForceCheck {
   }
 
   private async found(): Promise<Float64Array[]> {
-    const { device, gravity, list, sampled: picked } = this;
+    const { gravity, sample } = this;
     const parts = [];
-    for (const forces of [gravity.shortRange, gravity.longRange]) {
-      if (!forces) continue;
-      device.launch(pickForces, list.length, { picked, forces, list });
-      parts.push(await picked.read());
-    }
+    for (const forces of [gravity.shortRange, gravity.longRange])
+      if (forces) parts.push(await sample.of(forces));
     return parts;
   }
 
+  /** A guest is in one place with the particle that it copies, which therefore does not pull it. */
+  private async targets(): Promise<Wanted> {
+    const { particles, sample, guests } = this;
+    if (!guests) return { list: sample.numbers, size: sample.size, packed: true };
+    const { lengths } = this.gravity.options.softening;
+    return guests.receive(await sample.of(particles.bodies), lengths && (await sample.of(lengths, 1)));
+  }
+
   private async exact(): Promise<Float64Array[]> {
-    const { device, particles, gravity, waves, list, sampled: forces } = this;
+    const { device, particles, gravity, waves, sampled: forces } = this;
     const { G, periodic } = gravity.options;
-    const frame = periodic
-      ? periodicFrame(periodic.box, EWALD_CLOUD.radius)
-      : await gravity.frameOf(particles);
-    const wanted = { list, size: list.length, packed: true };
-    await this.pairs.sum(particles, frame, outputTo(forces, G, particles, frame.unit), wanted);
-    const parts = [await forces.read()];
+    const frame = periodic ? periodicFrame(periodic.box, EWALD_CLOUD.radius) : await gravity.findFrame();
+    const wanted = await this.targets();
+    if (particles.count === 0) forces.clear();
+    else await this.pairs.sum(particles, frame, outputTo(forces, G, particles, frame.unit), wanted);
+    const parts = [device.ranks.sum(await forces.read())];
     if (!waves || !periodic) return parts;
 
+    const { list } = wanted;
     waves.evaluate(particles.bodies, particles.count, periodic.box, forces, list);
     completeLongRange(device, waves, { G, ...periodic }, { particles, forces, list });
     return [...parts, await forces.read()];

@@ -3,9 +3,10 @@
  * range wherever the particles are, and whether their coordinates are in megaparsecs or in centimetres.
  */
 import type { Device } from '../../compute/device.js';
-import { integer, kernel, type Parameter, reads, real, reals, struct, writes } from '../../compute/kernel.js';
+import { type Parameter, real, struct } from '../../compute/kernel.js';
 import type { Real } from '../../compute/language/index.js';
-import type { Particles } from '../particles.js';
+import { Sample } from '../domains/sample.js';
+import { type Particles, totalIn } from '../particles.js';
 import { type Triple, Vector } from '../vector.js';
 
 export interface Frame {
@@ -57,13 +58,6 @@ export function periodicFrame(box: number, cloudRadius: number): Frame {
 
 const SAMPLE_SIZE = 63;
 
-const sampleBodies = kernel({
-  name: 'sampleBodies',
-  parameters: { sample: writes(reals(4)), bodies: reads(reals(4)), stride: integer() },
-  cost: () => ({ flops: 0, bytes: 64 }),
-  body: (item, { sample, bodies, stride }) => sample.store(item, bodies.load(item.mul(stride))),
-});
-
 function median(values: readonly number[]): number | undefined {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) / 2)];
 }
@@ -83,12 +77,16 @@ function hasFarClump(points: readonly number[][], origin: Triple): boolean {
 }
 
 /** Finds the frame of an isolated system from the medians of a sample, which no outlier moves. */
-export function frameFinder(device: Device): (particles: Particles) => Promise<Frame> {
-  const sample = device.array('f64', 4 * SAMPLE_SIZE);
-  return async ({ bodies, count }) => {
-    const size = Math.min(count, SAMPLE_SIZE);
-    device.launch(sampleBodies, size, { sample, bodies, stride: Math.floor(count / size) });
-    const values = await sample.read();
+export function frameFinder(device: Device, particles: Particles): () => Promise<Frame> {
+  const size = Math.min(totalIn(particles), SAMPLE_SIZE);
+  const stride = Math.floor(totalIn(particles) / size);
+  const sample = new Sample(
+    device,
+    particles,
+    Array.from({ length: size }, (_, item) => item * stride),
+  );
+  return async () => {
+    const values = await sample.of(particles.bodies);
     const points = Array.from({ length: size }, (_, item) => [...values.subarray(4 * item, 4 * item + 3)]);
     const centre = [0, 1, 2].map((axis) => median(points.map((point) => point[axis] ?? 0)) ?? 0);
     const distances = points.map((point) => distanceBetween(point, centre));

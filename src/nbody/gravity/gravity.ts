@@ -2,8 +2,12 @@
 import type { MemoryNeed } from '../../compute/description.js';
 import type { Device } from '../../compute/device.js';
 import { ELEMENT_BYTES, type Precision, REAL_TYPE } from '../../compute/program.js';
+import { DirectOnRanks } from '../domains/direct-on-ranks.js';
+import { Domains } from '../domains/domains.js';
+import { EssentialTrees } from '../domains/essential-trees.js';
+import { TreeOnRanks } from '../domains/tree-on-ranks.js';
 import { LongRangeGravity } from '../mesh/long-range.js';
-import type { Particles } from '../particles.js';
+import { capacityFor, capacityOf, type Particles } from '../particles.js';
 import { cellCapacity } from '../tree/cells.js';
 import { TreeSolver } from '../tree/tree.js';
 import { DirectSolver } from './direct.js';
@@ -32,7 +36,9 @@ export class Gravity {
   readonly longRange: Forces | undefined;
   private readonly pairs: PairSolver;
   private readonly clouds: CloudField | undefined;
-  readonly frameOf: (particles: Particles) => Promise<Frame>;
+  readonly findFrame: () => Promise<Frame>;
+  /** Where particles migrate between ranks, which any update of the short range lets them do. */
+  readonly domains: Domains | undefined;
 
   constructor(
     private readonly device: Device,
@@ -40,7 +46,7 @@ export class Gravity {
     readonly options: GravityOptions,
   ) {
     const { method, precision, theta, softening, periodic } = options;
-    const { count } = particles;
+    const [count, { share }] = [capacityOf(particles), particles];
     this.shortRange = device.array('f64', 4 * count);
     if (periodic) {
       const clouds =
@@ -49,45 +55,56 @@ export class Gravity {
           : new LongRangeGravity(device, { grid: periodic.grid, precision });
       this.clouds = clouds;
       this.longRange = device.array('f64', 4 * count);
-      this.frameOf = () => Promise.resolve(periodicFrame(periodic.box, clouds.radius));
-    } else this.frameOf = frameFinder(device);
+      this.findFrame = () => Promise.resolve(periodicFrame(periodic.box, clouds.radius));
+    } else this.findFrame = frameFinder(device, particles);
 
     const law = new Law(softening.kernel, precision, this.clouds?.order);
-    this.pairs =
-      method === 'direct'
-        ? new DirectSolver(device, law, softening, count)
-        : new TreeSolver(device, law, softening, count, theta);
+    if (method === 'direct') {
+      this.pairs = share
+        ? new DirectOnRanks(device, law, softening, particles)
+        : new DirectSolver(device, law, softening, count);
+    } else if (share) {
+      this.domains = new Domains(device, particles, share, softening.lengths);
+      this.pairs = new TreeOnRanks(device, law, softening, count, theta, this.domains);
+    } else this.pairs = new TreeSolver(device, law, softening, count, theta);
   }
 
-  /** `grid` is given for a periodic box. */
+  /** For one of the ranks. `grid` is given for a periodic box. */
   static memory(
-    count: number,
+    total: number,
     {
       method,
       precision,
       grid,
       softeningsDiffer,
     }: { method: Method; precision: Precision; grid?: number | undefined; softeningsDiffer: boolean },
+    ranks = 1,
   ): MemoryNeed {
+    const count = capacityFor(total, ranks);
     const forces = 32 * count * (grid === undefined ? 1 : 2);
     if (method === 'direct') {
-      const totalBytes =
-        forces + DirectSolver.bytes(count) + (grid === undefined ? 0 : FourierSum.bytes(count));
+      const pairs = DirectSolver.bytes(count) + (ranks > 1 ? DirectOnRanks.bytes(total, ranks) : 0);
+      const totalBytes = forces + pairs + (grid === undefined ? 0 : FourierSum.bytes(count));
       return { totalBytes, largestBufferBytes: 32 * count };
     }
     const realBytes = ELEMENT_BYTES[REAL_TYPE[precision]];
     const tree = TreeSolver.bytes(count, precision) + (softeningsDiffer ? realBytes * count : 0);
+    const domains =
+      ranks > 1
+        ? Domains.bytes(total, ranks, softeningsDiffer) +
+          EssentialTrees.bytes(count, ranks, precision, softeningsDiffer)
+        : 0;
     const mesh =
       grid === undefined ? { totalBytes: 0, largestBufferBytes: 0 } : LongRangeGravity.bytes(grid, precision);
     return {
-      totalBytes: forces + tree + mesh.totalBytes,
+      totalBytes: forces + tree + domains + mesh.totalBytes,
       largestBufferBytes: Math.max(32 * count, 12 * realBytes * cellCapacity(count), mesh.largestBufferBytes),
     };
   }
 
   async updateShortRange(active?: Active): Promise<Interactions> {
     const { particles } = this;
-    const frame = await this.frameOf(particles);
+    const frame = await this.findFrame();
     return this.pairs.evaluate(
       particles,
       frame,

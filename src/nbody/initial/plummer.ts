@@ -3,12 +3,12 @@
  * With a scale radius of 1, the mass within r is s³, where s = r/√(1 + r²), and the potential is −√(1 − s²).
  */
 import type { Device } from '../../compute/device.js';
-import { kernel, reads, reals, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, reals, type Views, writes } from '../../compute/kernel.js';
 import { type Int, Real } from '../../compute/language/index.js';
 import { type Random, randomStream } from '../../compute/random.js';
 import { reduction } from '../../compute/reduce.js';
 import { integral } from '../cosmology/quadrature.js';
-import { allocateParticles, type Particles } from '../particles.js';
+import { allocateParticles, homeOf, type Particles } from '../particles.js';
 import { loadFour, storeFour, Vector } from '../vector.js';
 import { PURPOSE } from './random-purposes.js';
 
@@ -51,19 +51,21 @@ function drawParticle(particle: Int, radii: Random, directions: Random): [Vector
   ];
 }
 
+const STREAMS = { radii: randomStream(), directions: randomStream() };
+
+function scaledParticle(number: Int, { radii, directions }: Views<typeof STREAMS>): [Vector, Vector] {
+  const [position, velocity] = drawParticle(number, radii, directions);
+  return [position.times(LENGTH_SCALE), velocity.times(SPEED_SCALE)];
+}
+
 const drawSphere = kernel({
   name: 'drawPlummerSphere',
-  parameters: {
-    radii: randomStream(),
-    directions: randomStream(),
-    bodies: writes(reals(4)),
-    velocities: writes(reals()),
-  },
+  parameters: { ...STREAMS, first: integer(), bodies: writes(reals(4)), velocities: writes(reals()) },
   cost: () => ({ flops: 800, bytes: 56 }),
-  body(particle, { radii, directions, bodies, velocities }) {
-    const [position, velocity] = drawParticle(particle, radii, directions);
-    storeFour(bodies, particle, position.times(LENGTH_SCALE), 1);
-    velocity.times(SPEED_SCALE).storeIn(velocities, particle);
+  body(particle, { first, bodies, velocities, ...streams }) {
+    const [position, velocity] = scaledParticle(first.add(particle), streams);
+    storeFour(bodies, particle, position, 1);
+    velocity.storeIn(velocities, particle);
   },
 });
 
@@ -76,6 +78,15 @@ const sumPhaseSpace = reduction({
     ...loadFour(bodies, particle)[0].components,
     ...Vector.at(velocities, particle).components,
   ],
+});
+
+/** Each of several ranks draws all particles once more and keeps none, so its sums have the bits of one rank's. */
+const sumAsDrawn = reduction({
+  name: 'sumAsDrawn',
+  terms: 6,
+  parameters: STREAMS,
+  cost: () => ({ flops: 800, bytes: 0 }),
+  body: (number, streams) => scaledParticle(number, streams).flatMap(({ components }) => components),
 });
 
 const subtractMeans = kernel({
@@ -98,12 +109,15 @@ export async function plummerSphere(
   const { bodies, velocities } = particles;
   const radii = { seed, step: 0, purpose: PURPOSE.plummerRadius };
   const directions = { seed, step: 0, purpose: PURPOSE.plummerNormals };
-  device.launch(drawSphere, count, { radii, directions, bodies, velocities });
+  const { first } = homeOf(count, device.ranks);
+  device.launch(drawSphere, particles.count, { radii, directions, first, bodies, velocities });
 
-  const sums = await sumPhaseSpace.total(device, count, { bodies, velocities });
+  const sums = particles.share
+    ? await device.alone(() => sumAsDrawn.total(device, count, { radii, directions }))
+    : await sumPhaseSpace.total(device, count, { bodies, velocities });
   await device.scope(() => {
     const means = device.array('f64', sums.length).write(sums.map((sum) => sum / count));
-    device.launch(subtractMeans, count, { means, bodies, velocities });
+    device.launch(subtractMeans, particles.count, { means, bodies, velocities });
     return device.synchronize();
   });
   return particles;

@@ -6,7 +6,7 @@ import type { Device } from '../../compute/device.js';
 import { kernel, optional, reads, real, reals, writes } from '../../compute/kernel.js';
 import type { Gravity } from '../gravity/gravity.js';
 import type { Forces, Interactions } from '../gravity/solver.js';
-import { allocateParticles, particleMemory, type Particles } from '../particles.js';
+import { particleMemory, type Particles } from '../particles.js';
 import { loadFour, storeFour, Vector, wrapped } from '../vector.js';
 import type { Interval } from './interval.js';
 import { type BlockSteps, Rungs } from './rungs.js';
@@ -32,7 +32,18 @@ const driftAll = kernel({
   },
 });
 
+/** Adds `factor` times the velocities to the positions, and wraps them into a periodic `box`. */
+export function drift(
+  device: Device,
+  { count, bodies, velocities }: Particles,
+  factor: number,
+  box?: number,
+): void {
+  device.launch(driftAll, count, { bodies, velocities, factor, box });
+}
+
 export interface StepReport {
+  /** On this rank. */
   interactions: Interactions;
   /** Evaluations of the short-range force. */
   substeps: number;
@@ -40,8 +51,10 @@ export interface StepReport {
   wantedShorter: boolean;
 }
 
+type PhaseSpace = Pick<Particles, 'bodies' | 'velocities'>;
+
 export class Leapfrog {
-  private readonly before: Particles;
+  private readonly before: PhaseSpace;
   private readonly rungs: Rungs | undefined;
   private forcesAreCurrent = false;
 
@@ -51,15 +64,17 @@ export class Leapfrog {
     private readonly gravity: Gravity,
     blockSteps?: BlockSteps,
   ) {
-    this.before = allocateParticles(device, particles.count, particles.massUnit);
+    const like = ({ length }: Particles['bodies']) => device.array('f64', length);
+    this.before = { bodies: like(particles.bodies), velocities: like(particles.velocities) };
     this.rungs = blockSteps && new Rungs(device, particles, gravity.options.softening, blockSteps);
+    if (this.rungs) gravity.domains?.weighBy(this.rungs.rungs);
   }
 
   static bytes(count: number, hasBlockSteps: boolean): number {
     return particleMemory(count).totalBytes + (hasBlockSteps ? 4 * count : 0);
   }
 
-  /** The forces follow from the positions alone, so after a checkpoint they come out as they were. */
+  /** The forces follow from the positions alone, and on several ranks the cuts between domains, so after a checkpoint they come out as they were. */
   async updateForces(): Promise<Interactions> {
     const interactions = await this.gravity.updateShortRange();
     await this.gravity.updateLongRange();
@@ -70,13 +85,17 @@ export class Leapfrog {
   /** Takes a step and gives what `conclude` makes of it. If either throws, the particles are as they were. */
   async step<T>(interval: Interval, conclude: (report: StepReport) => Promise<T>): Promise<T> {
     const { device, particles, before } = this;
-    if (!this.forcesAreCurrent) await this.updateForces();
-    await device.phase('integration', () => copyParticles(before, particles));
+    const undoMigration = await device.phase('integration', () => {
+      copyParticles(before, particles);
+      return this.gravity.domains?.remember();
+    });
     try {
+      if (!this.forcesAreCurrent) await this.updateForces();
       return await conclude(await device.phase('integration', () => this.integrate(interval)));
     } catch (error) {
       this.forcesAreCurrent = false;
       copyParticles(particles, before);
+      undoMigration?.();
       throw error;
     }
   }
@@ -127,13 +146,7 @@ export class Leapfrog {
   }
 
   private drift(factor: number): void {
-    const { count, bodies, velocities } = this.particles;
-    this.device.launch(driftAll, count, {
-      bodies,
-      velocities,
-      factor,
-      box: this.gravity.options.periodic?.box,
-    });
+    drift(this.device, this.particles, factor, this.gravity.options.periodic?.box);
   }
 }
 
@@ -143,7 +156,7 @@ function lowestRungEndingAt(moment: number): number {
   return rung;
 }
 
-function copyParticles(to: Particles, from: Particles): void {
+function copyParticles(to: PhaseSpace, from: PhaseSpace): void {
   to.bodies.copyFrom(from.bodies);
   to.velocities.copyFrom(from.velocities);
 }

@@ -17,7 +17,7 @@ import {
 } from '../../compute/kernel.js';
 import { breakIf, loop, uint, variable, when } from '../../compute/language/index.js';
 import type { Forces, Softening } from '../gravity/solver.js';
-import type { Particles } from '../particles.js';
+import { capacityOf, type Particles } from '../particles.js';
 import { loadFour, Vector } from '../vector.js';
 import type { Interval } from './interval.js';
 
@@ -79,7 +79,7 @@ export class Rungs {
     private readonly softening: Softening,
     readonly steps: BlockSteps,
   ) {
-    this.rungs = device.array('u32', particles.count);
+    this.rungs = device.array('u32', capacityOf(particles));
     this.highestWanted = device.array('u32', 1);
     this.halfKicks = device.array('f64', 2 * (steps.levels + 1));
   }
@@ -103,7 +103,7 @@ export class Rungs {
       softening: softening.length,
       urgency: interval.durationSquared(now) / (2 * accuracy),
     });
-    const [highest = 0] = await highestWanted.read();
+    const [highest = 0] = device.ranks.max(await highestWanted.read());
     return highest;
   }
 }

@@ -52,7 +52,7 @@ export function cubeFinder(device: Device): (particles: Particles, frame: Frame)
 
     reach.clear();
     device.launch(findReach, count, { reach, bodies, frame });
-    const distances = [...new Float32Array((await reach.read()).buffer)].map(
+    const distances = [...device.ranks.max(new Float32Array((await reach.read()).buffer))].map(
       (distance) => distance * (1 + MARGIN.relative) + MARGIN.absolute,
     );
     const [down, up] = [distances.slice(0, 3), distances.slice(3)];

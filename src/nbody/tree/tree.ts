@@ -112,7 +112,7 @@ export class TreeSolver implements PairSolver {
         { cells, curve, cube, generations },
         { theta, isPlummer: law.kernel === 'plummer' },
       );
-      this.selection.choose(active, curve.order);
+      this.selection.choose(active, curve.order, particles.count);
       this.tally.clear();
       return this.groups.cut(cells, cellCount, this.selection.ranks, this.groupSize);
     });

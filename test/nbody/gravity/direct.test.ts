@@ -107,7 +107,10 @@ await onEachBackend(
           lengths: number ? device.array('f64', count).write(each) : undefined,
         };
         const list = device.array('u32', rows.length).write(rows.map(({ index }) => index));
-        const [forces, frame] = [device.array('f64', 4 * rows.length), await frameFinder(device)(particles)];
+        const [forces, frame] = [
+          device.array('f64', 4 * rows.length),
+          await frameFinder(device, particles)(),
+        ];
 
         for (const precision of ['single', 'double'] as const) {
           const pairs = new DirectSum(device, new Law(kernel, precision), softening, {
