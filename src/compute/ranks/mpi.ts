@@ -1,8 +1,8 @@
 /** The transport over MPI. Every operation is non-blocking, so that no wait is blind to a failure or lasts for ever. */
 import { writeSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { InputError } from '../../io/input-error.js';
 import { Communicator } from './communicator.js';
+import { timeoutSeconds } from './settings.js';
 import { loadShim, REQUEST_BYTES, type Shim, WAIT_ENDS } from './shim.js';
 import {
   type Ending,
@@ -14,7 +14,6 @@ import {
   type WorldTransport,
 } from './transport.js';
 
-const DEFAULT_TIMEOUT_SECONDS = 600;
 /** EX_TEMPFAIL: another attempt may succeed. */
 const TIMEOUT_STATUS = 75;
 /** MPI counts in 32 bits, so a longer message goes in pieces. */
@@ -22,13 +21,6 @@ const PIECE_BYTES = 2 ** 30;
 /** A rank with a core to spare polls through the waits of a solver. On a crowded node it soon makes way. */
 const SPIN_SECONDS = { roomy: 0.01, crowded: 0.00003 };
 const STDERR = 2;
-
-function timeoutSeconds(): number {
-  const setting = process.env.ERGODIC_RANK_TIMEOUT;
-  if (!setting) return DEFAULT_TIMEOUT_SECONDS;
-  if (Number(setting) > 0) return Number(setting);
-  throw new InputError(`ERGODIC_RANK_TIMEOUT must be a positive number of seconds, not "${setting}"`);
-}
 
 function piecesOf(bytes: Uint8Array): Uint8Array[] {
   return Array.from({ length: Math.ceil(bytes.length / PIECE_BYTES) }, (_, piece) =>

@@ -6,6 +6,7 @@ import { execFileSync } from 'node:child_process';
 import koffi from 'koffi';
 import { InputError } from '../../io/input-error.js';
 import { loadOrBuild } from '../kernel-cache.js';
+import { HOW_TO_INSTALL_MPI } from './settings.js';
 
 export const WAIT_ENDS = { done: 0, alarm: 1, timeout: 2 } as const;
 
@@ -22,6 +23,12 @@ _Static_assert(sizeof(MPI_Request) <= ${REQUEST_BYTES}, "a request must fit its 
 /* Traffic goes by a copy, so that a failure's unfinished operations can be left behind with it. */
 typedef struct { MPI_Comm original, copy; } Group;
 static MPI_Comm control;
+
+/* An MPI hooks into the allocator and starts threads, so unloading it at exit would crash the process. */
+__attribute__((constructor)) static void stay_loaded(void) {
+  Dl_info self;
+  if (dladdr(&control, &self)) dlopen(self.dli_fname, RTLD_LAZY | RTLD_NODELETE);
+}
 
 static Group *group_of(MPI_Comm original) {
   Group *group = malloc(sizeof *group);
@@ -135,10 +142,6 @@ const FUNCTIONS = {
 };
 
 export type Shim = Record<keyof typeof FUNCTIONS, (...args: unknown[]) => unknown>;
-
-export const HOW_TO_INSTALL_MPI =
-  'install Open MPI or MPICH with its compiler wrapper (apt-get install libopenmpi-dev, brew install open-mpi, ' +
-  "or conda install -c conda-forge openmpi-mpicc), or load your site's MPI module; MPICC names another wrapper";
 
 function run(command: string, args: readonly string[], input = ''): string {
   return execFileSync(command, args, { input, encoding: 'utf8', stdio: 'pipe' });
