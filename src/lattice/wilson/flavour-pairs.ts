@@ -38,9 +38,10 @@ export interface Ladder {
 export function ladderOf(lightest: WilsonOperator, shifts: readonly number[], sea: Sea): Ladder {
   const { space, columns } = lightest;
   const [X, Y] = [vectorIn(space, 'double'), vectorIn(space, 'double')];
+  const invert = normalSolver(sea.solver, columns);
   const levels = [0, ...shifts].map((shift): Level => {
     const M = lightest.shifted(shift);
-    const inverse = normalSolver(sea.solver, columns)(normalOperator(M));
+    const inverse = invert(normalOperator(M));
     async function solve(b: Vector, goal: Goal): Promise<void> {
       const { iterations } = await space.device.phase('solve', () => solveOrFail(inverse, X, b, goal));
       sea.onSolved(iterations);
@@ -51,12 +52,17 @@ export function ladderOf(lightest: WilsonOperator, shifts: readonly number[], se
   return { X, Y, levels };
 }
 
+/** Pairs that are solved together, and the streams of random numbers of their pseudofermions. */
+export interface PairBlock {
+  ladder: Ladder;
+  purposes: readonly number[];
+}
+
 /** The factor that begins at one level, for one block of pairs. The operator must be up to date. */
-function factorOf({ X, Y, levels }: Ladder, level: number, sea: Sea): Term {
+function factorOf({ ladder: { X, Y, levels }, purposes }: PairBlock, level: number, sea: Sea): Term {
   const { M, shift, solve } = levels[level] as Level;
   const heavier = levels[level + 1];
   const phi = vectorIn(M.space, 'double');
-  const purposes = Array.from({ length: M.columns }, () => sea.nextPurpose());
 
   function solveForPhi(goal: Goal): Promise<void> {
     heavier?.M.apply(Y, phi);
@@ -90,9 +96,9 @@ function factorOf({ X, Y, levels }: Ladder, level: number, sea: Sea): Term {
   };
 }
 
-/** One factor of the determinant of all the pairs. `blocks` has a ladder for each block, all derived from `M`. */
-export function flavourPairs(M: WilsonOperator, blocks: readonly Ladder[], level: number, sea: Sea): Term {
-  const factors = sumOfTerms(blocks.map((ladder) => factorOf(ladder, level, sea)));
+/** One factor of the determinant of the pairs in `blocks`, whose ladders are all derived from `M`. */
+export function flavourPairs(M: WilsonOperator, blocks: readonly PairBlock[], level: number, sea: Sea): Term {
+  const factors = sumOfTerms(blocks.map((block) => factorOf(block, level, sea)));
   const updated = <T>(phase: string, work: () => Promise<T>) =>
     M.space.device.phase(phase, async () => {
       await M.update();

@@ -1,5 +1,6 @@
 /** The terms of n degenerate Wilson quarks: det Mⁿ = det A_ooⁿ · det(M̂M̂†)^⌊n/2⌋, and det M̂ once more if n is odd. */
 import { blockSizes } from '../../linalg/block-rows.js';
+import { pairsOf } from '../hmc/shares.js';
 import type { PlacedTerm } from '../hmc/term.js';
 import type { Sea } from '../quarks/sea.js';
 import type { RationalSettings } from '../rational/term.js';
@@ -17,18 +18,35 @@ export type WilsonSeaQuark = Flavours<WilsonQuark> & {
   rational?: RationalSettings | undefined;
 };
 
-function pairTerms(M: WilsonOperator, quark: WilsonSeaQuark, sea: Sea): PlacedTerm[] {
-  const sizes = blockSizes(Math.floor(quark.flavours / 2));
-  if (sizes.length === 0) return [];
+/** A group's part of the pairs of one quark. */
+export interface Share {
+  pairs: readonly number[];
+  /** In place of the sea's. */
+  onSolved: Sea['onSolved'];
+}
+
+/** One that `isShared` is only this group's part of a term. */
+export type WilsonTerm = PlacedTerm & { isShared?: boolean };
+
+/** A pair has the same random numbers whichever group solves it, and in whichever block. */
+function pairTerms(M: WilsonOperator, quark: WilsonSeaQuark, sea: Sea, share?: Share): WilsonTerm[] {
+  const pairs = pairsOf(quark);
+  if (pairs === 0) return [];
+  const sizes = blockSizes(share?.pairs.length ?? pairs);
   const shifts = quark.hasenbusch.map(({ shift }) => shift);
+  const counted = share ? { ...sea, onSolved: share.onSolved } : sea;
   const ladders = new Map(
-    [...new Set(sizes)].map((size) => [size, ladderOf(M.withColumns(size), shifts, sea)]),
+    [...new Set(sizes)].map((size) => [size, ladderOf(M.withColumns(size), shifts, counted)]),
   );
-  const blocks = sizes.map((size) => ladders.get(size) as Ladder);
-  return [quark, ...quark.hasenbusch].map(({ timeScale }, level) => ({
-    timeScale,
-    term: flavourPairs(M, blocks, level, sea),
-  }));
+  return [quark, ...quark.hasenbusch].map(({ timeScale }, level) => {
+    const ofAllPairs = Array.from({ length: pairs }, () => sea.nextPurpose());
+    const left = ofAllPairs.filter((_, pair) => share?.pairs.includes(pair) ?? true);
+    const blocks = sizes.map((size) => ({
+      ladder: ladders.get(size) as Ladder,
+      purposes: left.splice(0, size),
+    }));
+    return { timeScale, term: flavourPairs(M, blocks, level, sea), isShared: share !== undefined };
+  });
 }
 
 function oddTerms(
@@ -41,9 +59,9 @@ function oddTerms(
   return [{ timeScale, term: oddFlavour(M, rational, sea) }];
 }
 
-export function wilsonTerms(quark: WilsonSeaQuark, sea: Sea): PlacedTerm[] {
+export function wilsonTerms(quark: WilsonSeaQuark, sea: Sea, share?: Share): WilsonTerm[] {
   const M = new WilsonOperator(sea.links, quark);
-  const terms = [...pairTerms(M, quark, sea), ...oddTerms(M, quark, sea)];
+  const terms = [...pairTerms(M, quark, sea, share), ...oddTerms(M, quark, sea)];
   const determinant = cloverDeterminant(M, quark.flavours);
   // Its force needs no solve, so it goes on the finest of this quark's scales.
   const finest = Math.max(...terms.map(({ timeScale }) => timeScale));
