@@ -8,7 +8,7 @@ import { ColourMatrix, ColourVector } from '../su3.js';
 const TWO_ROW_REALS = 12;
 const PACKED_BYTES = TWO_ROW_REALS * (4 + 8);
 
-const twoRowField = fieldOf({
+export const twoRowField = fieldOf({
   reals: TWO_ROW_REALS,
   fromReals: (values) =>
     ColourMatrix.fromTwoRows(ColourVector.fromReals(values, 0), ColourVector.fromReals(values, 1)),

@@ -2,10 +2,12 @@
 import type { Precision } from '../../compute/program.js';
 import type { Vector } from '../../linalg/operator.js';
 import type { Goal } from '../../linalg/solver.js';
+import type { SchwarzSettings } from '../schwarz/settings.js';
 import type { QuarkLinks } from './links.js';
 
 export interface SolverChoice {
-  method: 'cg' | 'bicgstab';
+  method: 'cg' | 'bicgstab' | 'schwarz';
+  schwarz?: SchwarzSettings | undefined;
   precision: 'mixed' | 'double';
 }
 

@@ -59,9 +59,9 @@ export class WilsonBlocks implements Operator {
     readonly links: QuarkLinks,
     readonly quark: WilsonQuark,
     readonly columns: number,
-    protected readonly parts: Parts,
+    readonly parts: Parts,
     /** 1 for M, and −1 for M†. */
-    private readonly sign: number,
+    readonly sign: number,
   ) {
     this.space = quarkSpace(links.gauge.device, links.gauge.geometry, columns);
   }

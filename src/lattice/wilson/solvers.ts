@@ -13,13 +13,14 @@ import {
 import { type AdjointableOperator, type Operator, vectorIn } from '../../linalg/operator.js';
 import type { Inverse, Solver } from '../../linalg/solver.js';
 import type { EvenOddField, SolverChoice } from '../quarks/sea.js';
+import { schwarzSolver } from '../schwarz/solver.js';
 import type { WilsonOperator } from './operator.js';
 
 /** A Krylov method for one column, or its block form for more. */
 function methodFor({ method, precision: mode }: SolverChoice, columns: number): Solver {
   const precision = mode === 'mixed' ? 'single' : 'double';
-  if (columns === 1) return { cg, bicgstab }[method]({ precision });
-  return { cg: blockCg, bicgstab: blockBicgstab }[method]({ precision, columns });
+  if (columns === 1) return (method === 'cg' ? cg : bicgstab)({ precision });
+  return (method === 'cg' ? blockCg : blockBicgstab)({ precision, columns });
 }
 
 /** Makes the true residual of every column meet the goal. */
@@ -33,12 +34,14 @@ function refined<A extends Operator>(inner: Solver<A>, columns: number): Solver<
  * solution of the normal equations, which is far larger, would leave a residual above 1e-14 for light quarks.
  */
 export function schurSolver(choice: SolverChoice, columns = 1): Solver<AdjointableOperator> {
+  if (choice.method === 'schwarz') return schwarzSolver(choice, columns);
   const method = methodFor(choice, columns);
   return refined(choice.method === 'cg' ? throughNormalEquations(method) : method, columns);
 }
 
 /** For M̂M̂†. */
 export function normalSolver(choice: SolverChoice, columns = 1): Solver<NormalOperator> {
+  if (choice.method === 'schwarz') return factorByFactor(schwarzSolver(choice, columns));
   const solver = refined(methodFor(choice, columns), columns);
   return choice.method === 'cg' ? solver : factorByFactor(solver);
 }

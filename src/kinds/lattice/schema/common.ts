@@ -3,6 +3,7 @@ import Type from 'typebox';
 import type { Problem } from '../../../io/input-error.js';
 import type { Extents } from '../../../lattice/extents.js';
 import { closed, defaulted } from '../../schema.js';
+import { schwarzSchema } from './schwarz.js';
 
 /** Steps are stored as 32-bit integers, and two counts of them are added. */
 export const MOST_STEPS = 1_000_000_000;
@@ -59,12 +60,13 @@ export function toleranceSchema(fallback: number, maximum: number, description: 
 
 export const solverFields = {
   method: defaulted(
-    Type.Enum(['cg', 'bicgstab'], {
+    Type.Enum(['cg', 'bicgstab', 'schwarz'], {
       default: 'cg',
       description:
-        '`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted mass.',
+        '`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks.',
     }),
   ),
+  schwarz: Type.Optional(schwarzSchema),
   precision: defaulted(
     Type.Enum(['mixed', 'double'], {
       default: 'mixed',
