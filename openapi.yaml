@@ -530,9 +530,44 @@ components:
                   enum:
                     - cg
                     - bicgstab
+                    - schwarz
                   default: cg
                   description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                    mass."
+                    mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                schwarz:
+                  type: object
+                  properties:
+                    block:
+                      type: array
+                      items:
+                        type: integer
+                        minimum: 2
+                        maximum: 1024
+                        multipleOf: 2
+                      minItems: 4
+                      maxItems: 4
+                      description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                    overlap:
+                      type: integer
+                      minimum: 0
+                      maximum: 8
+                      multipleOf: 2
+                      default: 2
+                      description: "The sites by which a block is widened on each side: an even number."
+                    sweeps:
+                      type: integer
+                      minimum: 1
+                      maximum: 100
+                      default: 8
+                      description: Of the solver within the blocks. Each is two hops.
+                    restart:
+                      type: integer
+                      minimum: 1
+                      maximum: 128
+                      default: 16
+                      description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                  additionalProperties: false
+                  description: "With `method: schwarz`."
                 precision:
                   enum:
                     - mixed
@@ -808,9 +843,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -915,9 +985,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -1077,9 +1182,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -1134,9 +1274,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -1304,9 +1479,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -1884,9 +2094,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -1985,9 +2230,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -2141,9 +2421,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -2192,9 +2507,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
@@ -2344,9 +2694,44 @@ components:
                             enum:
                               - cg
                               - bicgstab
+                              - schwarz
                             default: cg
                             description: "`cg` works on the normal equations, and is safe. `bicgstab` is often faster without a twisted
-                              mass."
+                              mass. `schwarz`, for Wilson quarks, computes more and sends less between ranks."
+                          schwarz:
+                            type: object
+                            properties:
+                              block:
+                                type: array
+                                items:
+                                  type: integer
+                                  minimum: 2
+                                  maximum: 1024
+                                  multipleOf: 2
+                                minItems: 4
+                                maxItems: 4
+                                description: The even extents of a block. No block spans two ranks, and by default each rank’s domain is one.
+                              overlap:
+                                type: integer
+                                minimum: 0
+                                maximum: 8
+                                multipleOf: 2
+                                default: 2
+                                description: "The sites by which a block is widened on each side: an even number."
+                              sweeps:
+                                type: integer
+                                minimum: 1
+                                maximum: 100
+                                default: 8
+                                description: Of the solver within the blocks. Each is two hops.
+                              restart:
+                                type: integer
+                                minimum: 1
+                                maximum: 128
+                                default: 16
+                                description: The iterations after which GCR starts afresh. It holds two quark fields for each.
+                            additionalProperties: false
+                            description: "With `method: schwarz`."
                           precision:
                             enum:
                               - mixed
