@@ -111,6 +111,16 @@ components:
               minItems: 4
               maxItems: 4
               description: Sites along x, y, z and t. Each that is periodic must be even.
+            domains:
+              type: array
+              items:
+                type: integer
+                minimum: 1
+                maximum: 512
+              minItems: 4
+              maxItems: 4
+              description: How many domains the ranks make along x, y, z and t. When absent, or on another number of ranks,
+                the split of least surface.
             start:
               anyOf:
                 - enum:
@@ -1876,6 +1886,16 @@ components:
               minimum: -1000000
               maximum: 1000000
               description: The field that charged quarks feel on `configuration`.
+            domains:
+              type: array
+              items:
+                type: integer
+                minimum: 1
+                maximum: 512
+              minItems: 4
+              maxItems: 4
+              description: How many domains the ranks make along x, y, z and t. When absent, or on another number of ranks,
+                the split of least surface.
             measure:
               type: array
               items:

@@ -103,6 +103,13 @@ export class Site {
     return new Site(geometry, local, this.parity);
   }
 
+  /** Its position in space, as a site of a geometry with one time slice. */
+  projectedOn(slice: Geometry): Site {
+    const [x, y, z] = this.local;
+    const strays = this.strays.filter((direction) => direction !== TIME);
+    return new Site(slice, [x, y, z, uint(0)], undefined, strays);
+  }
+
   /** Its number on the whole lattice, which keys its random numbers. */
   get globalIndex(): Int {
     return lexicographic(

@@ -1,12 +1,13 @@
 /** The glue that the lattice kinds share: configuration files, tolerances and the basic observables. */
-import { blaming, InputError } from '../../io/input-error.js';
 import type { Extents } from '../../lattice/extents.js';
 import type { Configuration } from '../../lattice/formats/configuration.js';
 import { openConfiguration } from '../../lattice/formats/read.js';
 import type { GaugeField } from '../../lattice/gauge/field.js';
 import { plaquette, polyakovLoop } from '../../lattice/gauge/observables.js';
+import type { WholeField } from '../../lattice/gauge/whole-field.js';
 import type { Boundary } from '../../lattice/geometry.js';
 import { attainableTolerance } from '../../linalg/attainable.js';
+import { withInput } from '../inputs.js';
 import type { Inputs, SimulationContext } from '../kind.js';
 
 /** Reads the headers of the file that `field` names. `slices` are the extents that it should store, where known. */
@@ -15,11 +16,20 @@ export function configurationAt(
   inputs: Inputs,
   slices: Extents | undefined,
 ): Promise<Configuration> {
-  return blaming(`${field}.file`, async () => {
-    const source = inputs.get(field);
-    if (!source) throw new InputError('the file was not provided');
-    return openConfiguration(source, slices);
-  });
+  return withInput(inputs, field, (source) => openConfiguration(source, slices));
+}
+
+/** Collective. The first rank reads the file that `field` names, through `checked`. */
+export function loadFile(
+  whole: WholeField,
+  field: string,
+  inputs: Inputs,
+  checked = (slices: AsyncIterable<Float64Array>) => slices,
+): Promise<void> {
+  const { global } = whole.gauge.geometry;
+  return withInput(inputs, field, (source) =>
+    whole.load(async () => checked((await openConfiguration(source, global)).slices())),
+  );
 }
 
 /** The nearest tolerance that the device can meet. The log says so where it is not the one asked. */

@@ -2,6 +2,7 @@
 import type { Problem } from '../../io/input-error.js';
 import { describeExtents } from '../../lattice/extents.js';
 import { FEWEST_TUNING_STEPS } from '../../lattice/hmc/tuning.js';
+import { checkDomains } from './division.js';
 import { chainTheory, type HmcSpec, MOST_MEASUREMENTS } from './hmc-spec.js';
 import { checkMeasurements, repeatedNames } from './measurements/specs.js';
 import { under } from './schema/common.js';
@@ -94,6 +95,7 @@ export function checkHmc(spec: HmcSpec): Problem[] {
   const ofMeasurements = ofTheory.length > 0 ? [] : checkMeasurements(spec.measure, chainTheory(spec));
   return [
     ...ofTheory,
+    ...checkDomains(spec, spec.domains),
     ...checkStart(spec),
     ...checkSea(spec),
     ...checkAlgorithm(spec),

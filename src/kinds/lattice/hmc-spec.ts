@@ -5,6 +5,7 @@ import type { SeaQuark } from '../../lattice/hmc/sea-terms.js';
 import type { GaugeAction, Theory } from '../../lattice/theory.js';
 import { closed, defaulted } from '../schema.js';
 import { validated } from '../validation.js';
+import { domainsSchema } from './division.js';
 import { determinantOf, merged } from './ensemble-key.js';
 import { implied, measurementSchema, named } from './measurements/specs.js';
 import { configurationSchema, count, extentsSchema } from './schema/common.js';
@@ -22,6 +23,7 @@ const periodicMeasurementSchema = measurementSchema<{ every: number }>({
 
 export const hmcSchema = closed({
   lattice: extentsSchema('Sites along x, y, z and t. Each that is periodic must be even.'),
+  domains: domainsSchema,
   start: defaulted(
     Type.Union([Type.Enum(['cold', 'hot']), configurationSchema], {
       description:

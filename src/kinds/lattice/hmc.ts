@@ -1,14 +1,15 @@
 /** `lattice.hmc`: a Markov chain of gauge fields. A step is one trajectory, and the state is the links. */
 import { memoryOfAllocations } from '../../compute/dry-run.js';
-import { blaming } from '../../io/input-error.js';
 import { writeConfiguration } from '../../lattice/formats/write.js';
 import { imposeBoundaries, setClassical } from '../../lattice/gauge/boundaries.js';
 import { GaugeField } from '../../lattice/gauge/field.js';
-import { linkTrace, plaquette } from '../../lattice/gauge/observables.js';
 import { matchingBoundary, rawLinks, slicesOfRawLinks } from '../../lattice/gauge/streams.js';
+import { reachOf } from '../../lattice/gauge/weights.js';
+import { WholeField } from '../../lattice/gauge/whole-field.js';
 import { Geometry } from '../../lattice/geometry.js';
-import type { Inputs, Kind, OutputFile, Simulation, SimulationContext } from '../kind.js';
-import { configurationAt, gaugeObservables } from './common.js';
+import type { Kind, OutputFile, Simulation, SimulationContext } from '../kind.js';
+import { configurationAt, gaugeObservables, loadFile } from './common.js';
+import { checkDivision, domainOf, groupsOf } from './division.js';
 import { hmcChain } from './hmc-chain.js';
 import { checkHmc } from './hmc-checks.js';
 import { chainTheory, completeHmc, hmcSchema, type HmcSpec } from './hmc-spec.js';
@@ -17,54 +18,53 @@ import { updateOf } from './updates.js';
 
 const START_FIELD = 'spec.start';
 
-function startFile(spec: HmcSpec, inputs: Inputs) {
-  return configurationAt(START_FIELD, inputs, Geometry.slicesOf(spec));
-}
-
+/** Collective, among the ranks of the whole job. */
 async function initialize(
-  gauge: GaugeField,
+  whole: WholeField,
   spec: HmcSpec,
   { saved, inputs, seed }: SimulationContext,
 ): Promise<void> {
-  if (saved) return gauge.load(slicesOfRawLinks(saved.bytes, gauge.geometry));
+  const { gauge } = whole;
+  if (saved) return whole.load(() => slicesOfRawLinks(saved.bytes, gauge.geometry));
   const action = chainTheory(spec).gauge;
   if (spec.start === 'cold') {
     setClassical(gauge, action);
   } else if (spec.start === 'hot') {
     gauge.setHot(seed);
   } else {
-    const configuration = await startFile(spec, inputs);
-    await blaming(`${START_FIELD}.file`, () =>
-      gauge.load(matchingBoundary(configuration.slices(), gauge.geometry)),
-    );
+    await loadFile(whole, START_FIELD, inputs, (slices) => matchingBoundary(slices, gauge.geometry));
     gauge.reunitarize();
   }
   imposeBoundaries(gauge, action);
 }
 
 function fileOf(
-  gauge: GaugeField,
+  field: WholeField,
   { saveFormat }: HmcSpec,
   stem: string,
   step: number,
 ): Omit<OutputFile, 'role'> {
   async function* content() {
-    const averages = { plaquette: await plaquette(gauge), linkTrace: await linkTrace(gauge) };
-    const lattice = gauge.geometry.global;
-    yield* writeConfiguration(saveFormat, { lattice, step, ...averages, slices: () => gauge.slices() });
+    const averages = await field.averages();
+    const lattice = field.gauge.geometry.global;
+    yield* writeConfiguration(saveFormat, { lattice, step, ...averages, slices: () => field.slices() });
   }
   return { name: `${stem}-${String(step).padStart(6, '0')}.${saveFormat}`, content: content() };
 }
 
-/** All that a chain holds on its device. */
-async function allocate(spec: HmcSpec, context: Omit<SimulationContext, 'inputs'>) {
-  const geometry = Geometry.of(spec);
-  // All of a step's work is done on `moving`. Only its last act changes `current`, so a step that fails leaves no trace.
-  const current = new GaugeField(context.device, geometry);
-  const moving = new GaugeField(context.device, geometry);
-  const update = updateOf(spec, { current, moving }, context);
-  const instruments = await Instrument.forAll(spec.measure, moving, chainTheory(spec), context.log);
-  return { current, moving, update, instruments };
+/** All that a chain holds on its device. Each group of ranks holds the whole lattice, and takes the same steps. */
+function allocate(spec: HmcSpec, context: Omit<SimulationContext, 'inputs'>) {
+  const { device, log } = context;
+  const theory = chainTheory(spec);
+  const { group, across } = groupsOf(device.ranks, 1);
+  return device.among(group, async () => {
+    // All of a step's work is done on `moving`. Only its last act changes `current`, so a step that fails leaves no trace.
+    const current = new GaugeField(device, domainOf(spec, theory, context, reachOf(theory.gauge)));
+    const moving = current.another();
+    const update = updateOf(spec, { current, moving }, { ...context, across });
+    const instruments = await Instrument.forAll(spec.measure, moving, theory, log);
+    return { current, moving, update, instruments, group };
+  });
 }
 
 /** Such a job is not refused, as it may be extended. */
@@ -81,8 +81,9 @@ function warnOfIdleIntervals(
 }
 
 async function startChain(spec: HmcSpec, context: SimulationContext): Promise<Simulation> {
-  const { current, moving, update, instruments } = await allocate(spec, context);
-  await initialize(current, spec, context);
+  const { current, moving, update, instruments, group } = await allocate(spec, context);
+  const whole = { current: new WholeField(current, group), moving: new WholeField(moving, group) };
+  await initialize(whole.current, spec, context);
   warnOfIdleIntervals(spec, context);
 
   async function advance(step: number) {
@@ -100,17 +101,17 @@ async function startChain(spec: HmcSpec, context: SimulationContext): Promise<Si
     current.copyFrom(moving);
     updated.commit();
     const saves = spec.saveEvery === undefined ? trajectory === spec.trajectories : isDue(spec.saveEvery);
-    const file: OutputFile = { ...fileOf(current, spec, 'configuration', step), role: 'configuration' };
+    const file: OutputFile = { ...fileOf(whole.current, spec, 'configuration', step), role: 'configuration' };
     return { observables, files: saves ? [file] : [] };
   }
 
   return {
-    advance,
+    advance: (step) => context.device.among(group, () => advance(step)),
     evidence: (step) => [
-      { ...fileOf(current, spec, 'before-failure', step - 1), role: 'output' },
-      { ...fileOf(moving, spec, 'at-failure', step), role: 'output' },
+      { ...fileOf(whole.current, spec, 'before-failure', step - 1), role: 'output' },
+      { ...fileOf(whole.moving, spec, 'at-failure', step), role: 'output' },
     ],
-    save: () => ({ values: update.state(), bytes: rawLinks(current) }),
+    save: () => ({ values: update.state(), bytes: rawLinks(whole.current.slices()) }),
     result: () => ({ lattice: spec.lattice, ...update.result() }),
   };
 }
@@ -128,12 +129,13 @@ export const latticeHmc: Kind<HmcSpec> = {
   chain: hmcChain,
   complete: completeHmc,
   check: checkHmc,
+  checkRanks: (spec, ranks) => checkDivision(spec, ranks),
   files: ({ start }) => new Map(typeof start === 'string' ? [] : [[START_FIELD, start]]),
   steps: (spec) => spec.thermalization + spec.trajectories,
 
-  async memory(spec, inputs) {
-    if (typeof spec.start !== 'string') await startFile(spec, inputs);
-    return memoryOfAllocations((device) => allocate(spec, { device, seed: 0, log: () => undefined }));
+  async memory(spec, inputs, ranks = 1) {
+    if (typeof spec.start !== 'string') await configurationAt(START_FIELD, inputs, Geometry.slicesOf(spec));
+    return memoryOfAllocations((device) => allocate(spec, { device, seed: 0, log: () => undefined }), ranks);
   },
 
   start: startChain,

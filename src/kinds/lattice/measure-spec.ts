@@ -4,6 +4,7 @@ import type { Problem } from '../../io/input-error.js';
 import { BOUNDARIES } from '../../lattice/geometry.js';
 import type { Theory } from '../../lattice/theory.js';
 import { closed, defaulted } from '../schema.js';
+import { domainsSchema } from './division.js';
 import { measurementSchema, repeatedNames } from './measurements/specs.js';
 import { configurationSchema, flavoursSchema } from './schema/common.js';
 import { gaugeSchema } from './schema/gauge.js';
@@ -63,6 +64,7 @@ export const measureSchema = closed({
   ),
   work: Type.Optional(workSchema),
   ...theoryFields,
+  domains: domainsSchema,
   measure: defaulted(
     Type.Array(measurementSchema(), {
       maxItems: 100,

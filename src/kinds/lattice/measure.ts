@@ -1,15 +1,16 @@
 /** `lattice.measure`. On one configuration, step 1 measures the gauge field, and each further step makes one measurement. */
 import { memoryOfAllocations } from '../../compute/dry-run.js';
-import { blaming, InputError } from '../../io/input-error.js';
+import { InputError } from '../../io/input-error.js';
 import { describeExtents } from '../../lattice/extents.js';
-import type { Configuration } from '../../lattice/formats/configuration.js';
 import { GaugeField } from '../../lattice/gauge/field.js';
 import { linkTrace, plaquette, polyakovLoop } from '../../lattice/gauge/observables.js';
 import { matchingBoundary, matchingPhases } from '../../lattice/gauge/streams.js';
+import { WholeField } from '../../lattice/gauge/whole-field.js';
 import { Geometry } from '../../lattice/geometry.js';
 import type { Theory } from '../../lattice/theory.js';
 import type { Inputs, JsonObject, Kind, Simulation, SimulationContext } from '../kind.js';
-import { configurationAt } from './common.js';
+import { configurationAt, loadFile } from './common.js';
+import { checkDivision, checkDomains, domainOf } from './division.js';
 import { checkMeasure, measureSchema, type MeasureSpec, statedTheory } from './measure-spec.js';
 import { Instrument } from './measurements/instrument.js';
 import { checkMeasurements, named } from './measurements/specs.js';
@@ -20,10 +21,7 @@ const FILE_FIELD = 'spec.configuration';
 
 type Result = JsonObject & { measurements: JsonObject[] };
 
-async function openFile(
-  spec: MeasureSpec,
-  inputs: Inputs,
-): Promise<{ configuration: Configuration; theory: Theory }> {
+async function theoryOfFile(spec: MeasureSpec, inputs: Inputs): Promise<Theory> {
   if (!spec.configuration) {
     const message =
       'only the service stores ensembles: send this job with `ergodic submit`, or give a `configuration`';
@@ -44,21 +42,19 @@ async function openFile(
     const message = `its lattice is ${describeExtents(lattice)}, and the extent along ${extent} ${unsuitable.message}`;
     throw new InputError([{ field: `${FILE_FIELD}.file`, message }]);
   }
-  return { configuration, theory: theoryOf(stated, lattice) };
+  return theoryOf(stated, lattice);
 }
 
 async function startOnFile(spec: MeasureSpec, context: SimulationContext): Promise<Simulation> {
   const { device, inputs, saved, seed, log } = context;
-  const { configuration, theory } = await openFile(spec, inputs);
-  const gauge = new GaugeField(device, Geometry.of(theory));
+  const theory = await device.ranks.lead(() => theoryOfFile(spec, inputs));
+  const gauge = new GaugeField(device, domainOf(spec, theory, context));
+  const { geometry } = gauge;
   const instruments = await Instrument.forAll(spec.measure, gauge, theory, log);
   // The plaquette of any file can be had without a word on its boundary. All else depends on it.
   const isChecked = spec.boundary !== undefined || spec.measure.length > 0;
-  const slices = isChecked
-    ? matchingBoundary(configuration.slices(), gauge.geometry)
-    : configuration.slices();
-  await blaming(`${FILE_FIELD}.file`, () =>
-    gauge.load(matchingPhases(slices, gauge.geometry, theory.gauge?.phases)),
+  await loadFile(new WholeField(gauge), FILE_FIELD, inputs, (slices) =>
+    matchingPhases(isChecked ? matchingBoundary(slices, geometry) : slices, geometry, theory.gauge?.phases),
   );
 
   let result = (saved?.values ?? { measurements: [] }) as Result;
@@ -95,18 +91,26 @@ export const latticeMeasure: Kind<MeasureSpec> = {
   survey: latticeSurvey,
   complete: (spec) => ({ ...spec, measure: named(spec.measure) }),
   check: checkMeasure,
+  // Only the file or the ensemble tells the lattice, so `memory` checks that.
+  checkRanks: () => [],
   files: ({ configuration, work }) =>
     configuration ? new Map([[FILE_FIELD, configuration]]) : workFiles(work),
   steps: ({ configuration, work, measure }) =>
     configuration ? 1 + measure.length : (work?.configurations.length ?? 0),
 
-  async memory(spec, inputs) {
-    const theory = spec.work?.theory ?? (await openFile(spec, inputs)).theory;
-    const problems = checkMeasurements(spec.measure, theory);
+  async memory(spec, inputs, ranks = 1) {
+    const theory = spec.work?.theory ?? (await theoryOfFile(spec, inputs));
+    const problems = [
+      ...checkMeasurements(spec.measure, theory),
+      ...checkDomains(theory, spec.domains),
+      ...checkDivision(theory, ranks),
+    ];
     if (problems.length > 0) throw new InputError(problems);
-    return memoryOfAllocations((device) =>
-      Instrument.forAll(spec.measure, new GaugeField(device, Geometry.of(theory)), theory, () => undefined),
-    );
+    const log = () => undefined;
+    return memoryOfAllocations((device) => {
+      const gauge = new GaugeField(device, domainOf(spec, theory, { device, log }));
+      return Instrument.forAll(spec.measure, gauge, theory, log);
+    }, ranks);
   },
 
   start: (spec, context) => (spec.work ? startSurvey(spec, spec.work, context) : startOnFile(spec, context)),

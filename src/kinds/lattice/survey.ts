@@ -1,9 +1,9 @@
 /** `lattice.measure` on a stored ensemble. A step measures one configuration, and there is no state between steps. */
-import { blaming } from '../../io/input-error.js';
 import { GaugeField } from '../../lattice/gauge/field.js';
-import { Geometry } from '../../lattice/geometry.js';
+import { WholeField } from '../../lattice/gauge/whole-field.js';
 import type { FileReference, Simulation, SimulationContext, SurveyTraits } from '../kind.js';
-import { configurationAt, gaugeObservables } from './common.js';
+import { gaugeObservables, loadFile } from './common.js';
+import { domainOf } from './division.js';
 import { theoryInKey } from './ensemble-key.js';
 import type { MeasureSpec, Work } from './measure-spec.js';
 import { Instrument } from './measurements/instrument.js';
@@ -34,7 +34,8 @@ export async function startSurvey(
 ): Promise<Simulation> {
   const { device, inputs, seed, log } = context;
   const { theory, alreadyMeasured, configurations } = work;
-  const gauge = new GaugeField(device, Geometry.of(theory));
+  const gauge = new GaugeField(device, domainOf(spec, theory, context));
+  const whole = new WholeField(gauge);
   const instruments = await Instrument.forAll(spec.measure, gauge, theory, log);
 
   const measured = configurations.length;
@@ -46,8 +47,7 @@ export async function startSurvey(
   return {
     async advance(step) {
       const field = fieldOf(step - 1);
-      const configuration = await configurationAt(field, inputs, gauge.geometry.global);
-      await blaming(`${field}.file`, () => gauge.load(configuration.slices()));
+      await loadFile(whole, field, inputs);
       const observables = await gaugeObservables(gauge);
       const skip = configurations[step - 1]?.skip ?? [];
       for (const instrument of instruments) {

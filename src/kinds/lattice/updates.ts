@@ -1,4 +1,5 @@
 /** The algorithms that take a chain from one gauge field to the next. */
+import type { Communicator } from '../../compute/ranks/communicator.js';
 import type { GaugeField } from '../../lattice/gauge/field.js';
 import { heatbath, type HeatbathSettings } from '../../lattice/gauge/heatbath.js';
 import { dynamicsOn } from '../../lattice/hmc/dynamics.js';
@@ -31,7 +32,10 @@ interface Fields {
   moving: GaugeField;
 }
 
-type Context = Pick<SimulationContext, 'device' | 'seed' | 'saved' | 'log'>;
+interface Context extends Pick<SimulationContext, 'device' | 'seed' | 'saved' | 'log'> {
+  /** The ranks that hold this domain, where several groups share the flavours. */
+  across?: Communicator | undefined;
+}
 
 export function updateObservableNames({ algorithm, quarks, integrator }: HmcSpec): string[] {
   if (algorithm === 'heatbath') return [];

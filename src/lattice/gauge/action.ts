@@ -15,7 +15,7 @@ import type { GaugeAction } from '../theory.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 import { Paths, Step } from './paths.js';
 import { stapleFlops, weightedStaples } from './staples.js';
-import { coefficients, coefficientsOf, LoopWeights, type Plaquette } from './weights.js';
+import { coefficients, coefficientsOf, LoopWeights, type Plaquette, reachOf } from './weights.js';
 
 const parameters = { geometry: geometryParameter, U: reads(linkField), coefficients };
 
@@ -79,6 +79,7 @@ const stapleKick = kernel({
 
 export function gaugeTerm({ device, geometry, links: U }: GaugeField, gaugeAction: GaugeAction): Term {
   const { beta } = gaugeAction;
+  geometry.requireRim(reachOf(gaugeAction));
   const shared = { geometry, U, coefficients: coefficientsOf(gaugeAction) };
   const action = () =>
     device.phase('energy', async () => {

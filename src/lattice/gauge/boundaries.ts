@@ -54,18 +54,22 @@ const setLinks = kernel({
 
 /** Zeroes the links that do not exist, and sets those that the Schrödinger functional fixes. */
 export function imposeBoundaries(gauge: GaugeField, action: GaugeAction): void {
-  const { device, geometry, links: U } = gauge;
+  const { device, geometry } = gauge;
   if (geometry.boundary === 'periodic') return;
-  device.launch(setLinks, geometry.links, { ...argumentsOf(gauge, action), U, which: 'fixed' });
+  gauge.change((U) =>
+    device.launch(setLinks, geometry.links, { ...argumentsOf(gauge, action), U, which: 'fixed' }),
+  );
 }
 
 /** The field of least action: unit links, or the Schrödinger functional's classical field. */
 export function setClassical(gauge: GaugeField, action: GaugeAction): void {
-  const { device, geometry, links: U } = gauge;
-  device.launch(setLinks, geometry.links, { ...argumentsOf(gauge, action), U, which: 'all' });
+  const { device, geometry } = gauge;
+  gauge.change((U) =>
+    device.launch(setLinks, geometry.links, { ...argumentsOf(gauge, action), U, which: 'all' }),
+  );
 }
 
-/** Visits the three spatial links of each site of the first and the last slice. */
+/** Visits the three spatial links of each site of the domain's first and last slice. */
 export function boundaryLinkOfItem(geometry: Geometry, item: Int): { x: Site; mu: Int } {
   const { sliceVolume, volume } = geometry;
   const block = item.div(sliceVolume);

@@ -28,8 +28,9 @@ const phaseGradients = reduction({
       geometry.global.map((L) => Real.of('double', -2 / L)),
     );
     const momentum = P.at(x.link(mu)).matrix();
-    const gradient = COLOURS.map((a) => momentum.at(a, a).re.mul(factor));
     const none = COLOURS.map(() => factor.like(0));
+    const diagonal = COLOURS.map((a) => momentum.at(a, a).re.mul(factor));
+    const gradient = select(x.onBoundary, diagonal, none);
     return select(x.coordinate(TIME).eq(0), [...gradient, ...none], [...none, ...gradient]);
   },
 });

@@ -5,12 +5,15 @@
  * in turn are overrelaxed, until no W has a traceless anti-Hermitian part. It is the whole step that is overrelaxed:
  * three reflections in the SU(2) subgroups would leave one diagonal generator where it was.
  * The search starts from g = 1, so the Gribov copy that it finds depends on the gauge of the links.
+ * Where time is split, the ranks that lack the slice relax one of their own in step, and their part counts for nothing.
  */
-import { integer, kernel, reads, type RealArray, type Views, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, real, type RealArray, type Views, writes } from '../../compute/kernel.js';
 import { forRange, type Int, variable } from '../../compute/language/index.js';
 import { reduction } from '../../compute/reduce.js';
 import { AlgebraElement } from '../algebra.js';
-import { EVEN, type Geometry, geometryParameter, ODD, type Site } from '../geometry.js';
+import { sitesPerSlice } from '../formats/configuration.js';
+import { EVEN, Geometry, geometryParameter, ODD, type Site, TIME } from '../geometry.js';
+import { Rim } from '../rim.js';
 import { ColourMatrix, type ColourVector, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 import { Su2 } from './su2.js';
@@ -30,10 +33,15 @@ const SUBGROUPS = [
 ] as const;
 type Subgroup = (typeof SUBGROUPS)[number];
 
+/** One time slice of the domain, with its rim in space. */
+function sliceOf({ global: [x, y, z], division }: Geometry): Geometry {
+  const [dx, dy, dz] = division.domains;
+  return new Geometry([x, y, z, 1], 'open', { ...division, domains: [dx, dy, dz, 1] });
+}
+
 /** Where the rotation of a site on the slice is stored. */
-export function rotationIndex({ sliceVolume }: Geometry, x: Site): Int {
-  const half = sliceVolume / 2;
-  return x.parity.mul(half).add(x.index.rem(half));
+export function rotationIndex(geometry: Geometry, x: Site): Int {
+  return x.projectedOn(sliceOf(geometry)).slot(1, 0);
 }
 
 const parameters = {
@@ -100,37 +108,46 @@ const relax = kernel({
 const squaredDivergence = reduction({
   name: 'coulombDivergence',
   terms: 1,
-  parameters,
+  parameters: { ...parameters, weight: real() },
   cost: () => ({ flops: 7 * MATRIX_PRODUCT_FLOPS, bytes: 4 * LINK_BYTES }),
   body(item, views) {
-    const { geometry, t } = views;
+    const { geometry, t, weight } = views;
     const x = geometry.siteInOrder(t.mul(geometry.sliceVolume).add(item));
-    return [AlgebraElement.forceFrom(localSum(x, views)).norm2()];
+    return [AlgebraElement.forceFrom(localSum(x, views)).norm2().mul(weight)];
   },
 });
 
 export class CoulombGauge {
   /** Of the slice that was last fixed. */
   readonly rotations: RealArray;
+  private readonly rim: Rim<ColourMatrix>;
 
   constructor(private readonly gauge: GaugeField) {
-    this.rotations = linkField.allocate(gauge.device, 'double', gauge.geometry.sliceVolume);
+    const slice = sliceOf(gauge.geometry);
+    this.rotations = linkField.allocate(gauge.device, 'double', slice.storedVolume);
+    this.rim = new Rim(gauge.device, slice, linkField, 1);
   }
 
+  /** `t` counts on the whole lattice. */
   async fix(t: number): Promise<void> {
     const { device, geometry, links: U } = this.gauge;
-    const { sliceVolume } = geometry;
-    const slice = { geometry, U, g: this.rotations, t };
-    device.launch(reset, sliceVolume, slice);
+    const { sliceVolume, local, origin } = geometry;
+    const slice = { geometry, U, g: this.rotations, t: t % local[TIME] };
+    const weight = Number(origin[TIME] + slice.t === t);
+    device.launch(reset, sliceOf(geometry).storedVolume, slice);
 
     await device.scope(async () => {
       const sweeps = device.record(() => {
-        for (let sweep = 0; sweep < SWEEPS_BETWEEN_LOOKS; sweep++)
-          for (const parity of [EVEN, ODD]) device.launch(relax, sliceVolume / 2, { ...slice, parity });
+        for (let sweep = 0; sweep < SWEEPS_BETWEEN_LOOKS; sweep++) {
+          for (const parity of [EVEN, ODD]) {
+            device.launch(relax, sliceVolume / 2, { ...slice, parity });
+            this.rim.fill(this.rotations);
+          }
+        }
       });
       for (let done = 0; done < MOST_SWEEPS; done += SWEEPS_BETWEEN_LOOKS) {
-        const [divergence = NaN] = await squaredDivergence.total(device, sliceVolume, slice);
-        if (divergence < TOLERANCE * sliceVolume) return;
+        const [divergence = NaN] = await squaredDivergence.total(device, sliceVolume, { ...slice, weight });
+        if (divergence < TOLERANCE * sitesPerSlice(geometry.global)) return;
         sweeps.replay();
       }
       throw new Error(

@@ -10,10 +10,17 @@ import { AlgebraElement, EXPONENTIAL_FLOPS } from '../algebra.js';
 import { type Geometry, geometryParameter, type Site, TIME } from '../geometry.js';
 import { MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
 import { MATRIX_PRODUCT_FLOPS } from '../su3.js';
-import { GaugeField, LINK_BYTES, linkField } from './field.js';
+import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 import { Paths } from './paths.js';
 import { stapleFlops, weightedStaples } from './staples.js';
-import { type Coefficients, coefficients, coefficientsOf, LoopWeights, RECTANGLE_WEIGHT } from './weights.js';
+import {
+  type Coefficients,
+  coefficients,
+  coefficientsOf,
+  LoopWeights,
+  reachOf,
+  RECTANGLE_WEIGHT,
+} from './weights.js';
 
 export type FlowAction = 'wilson' | 'symanzik';
 
@@ -84,7 +91,8 @@ export class GradientFlow {
     action: FlowAction,
   ) {
     const { device, geometry } = start;
-    this.fields = [new GaugeField(device, geometry), new GaugeField(device, geometry)];
+    geometry.requireRim(reachOf({ action }));
+    this.fields = [start.another(), start.another()];
     this.X = momentumField.allocate(device, 'double', geometry.links);
     this.coefficients = coefficientsOf({ action, beta: BETA, boundaryWeight: 1 });
   }
@@ -104,15 +112,8 @@ export class GradientFlow {
     const { coefficients, X } = this;
     for (const { a, b } of STAGES) {
       const [from, to] = this.fields;
-      const links = { V: from.links, next: to.links };
-      device.launch(flowStage, geometry.links, {
-        geometry,
-        coefficients,
-        ...links,
-        X,
-        a,
-        bEpsilon: b * epsilon,
-      });
+      const stage = { geometry, coefficients, V: from.links, X, a, bEpsilon: b * epsilon };
+      to.change((next) => device.launch(flowStage, geometry.links, { ...stage, next }));
       this.fields = [to, from];
     }
   }

@@ -17,7 +17,14 @@ import { type GaugeField, LINK_BYTES, linkField } from './field.js';
 import { Paths } from './paths.js';
 import { stapleFlops, weightedStaples } from './staples.js';
 import { drawSu2, Su2, SU2_DRAWS } from './su2.js';
-import { type Coefficients, coefficients, coefficientsOf, hasRectangles, LoopWeights } from './weights.js';
+import {
+  type Coefficients,
+  coefficients,
+  coefficientsOf,
+  hasRectangles,
+  LoopWeights,
+  reachOf,
+} from './weights.js';
 
 export interface HeatbathSettings {
   /** In one step. */
@@ -99,14 +106,16 @@ export function heatbath(
   action: GaugeAction,
   { sweeps, overrelaxation }: HeatbathSettings,
 ): (draw: Draw) => Promise<void> {
-  const { device, geometry, links: U } = gauge;
+  const { device, geometry } = gauge;
+  geometry.requireRim(reachOf(action));
   if (hasRectangles(action) && Math.min(...geometry.global) < SHORTEST_FOR_RECTANGLES) {
     const message = `must be \`hmc\`: a heatbath for the ${action.action} action needs extents of at least ${SHORTEST_FOR_RECTANGLES}, or else a rectangle holds one link twice`;
     throw new InputError([{ field: 'spec.algorithm', message }]);
   }
 
   const { colours, items } = colouringOf(geometry, hasRectangles(action));
-  const shared = { geometry, U, coefficients: coefficientsOf(action) };
+  const { beta } = action;
+  const shared = { geometry, coefficients: coefficientsOf(action) };
   const passes = DIRECTIONS.flatMap((mu) =>
     Array.from({ length: colours }, (_, colour) => ({ ...shared, mu, colour })),
   );
@@ -115,11 +124,13 @@ export function heatbath(
     for (let sweep = 0; sweep < sweeps; sweep++) {
       const random = { ...draw, purpose: PURPOSE.heatbath + sweep };
       await device.phase('heatbath', () => {
-        for (const pass of passes) device.launch(drawLinks, items, { ...pass, beta: action.beta, random });
+        for (const pass of passes)
+          gauge.change((U) => device.launch(drawLinks, items, { ...pass, U, beta, random }), pass.mu);
       });
       await device.phase('overrelaxation', () => {
         for (let turn = 0; turn < overrelaxation; turn++) {
-          for (const pass of passes) device.launch(reflectLinks, items, pass);
+          for (const pass of passes)
+            gauge.change((U) => device.launch(reflectLinks, items, { ...pass, U }), pass.mu);
         }
         gauge.reunitarize();
       });

@@ -2,24 +2,24 @@
 import { bytesOf } from '../../compute/backend.js';
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
-import { NUMBERS_PER_LINK } from '../formats/configuration.js';
+import { NUMBERS_PER_LINK, sitesPerSlice } from '../formats/configuration.js';
 import { type Geometry, TIME } from '../geometry.js';
 import type { BoundaryPhases } from '../theory.js';
-import { type GaugeField, LINK_BYTES } from './field.js';
+import { LINK_BYTES } from './field.js';
 
 /** Links that were stored in single precision are within this of the boundary fields. */
 const LARGEST_MISMATCH = 1e-5;
 
 /** The links of a checkpoint: little-endian doubles in the order of files, with no header. */
-export async function* rawLinks(gauge: GaugeField): AsyncGenerator<Uint8Array> {
-  for await (const slice of gauge.slices()) yield bytesOf(slice);
+export async function* rawLinks(slices: AsyncIterable<Float64Array>): AsyncGenerator<Uint8Array> {
+  for await (const slice of slices) yield bytesOf(slice);
 }
 
 export async function* slicesOfRawLinks(
   source: ByteSource,
   geometry: Geometry,
 ): AsyncGenerator<Float64Array> {
-  const sliceBytes = 4 * geometry.sliceVolume * LINK_BYTES;
+  const sliceBytes = 4 * sitesPerSlice(geometry.global) * LINK_BYTES;
   for (let offset = 0; offset < source.size; offset += sliceBytes) {
     // The copy is aligned, which what was read need not be.
     yield new Float64Array(new Uint8Array(await source.read(offset, sliceBytes)).buffer);

@@ -23,6 +23,11 @@ export function hasRectangles({ action }: Pick<GaugeAction, 'action'>): boolean 
   return RECTANGLE_WEIGHT[action] !== 0;
 }
 
+/** How far the staples of a link stray from its site, along any direction. */
+export function reachOf(action: Pick<GaugeAction, 'action'>): number {
+  return hasRectangles(action) ? 2 : 1;
+}
+
 export interface Coefficients {
   c0: number;
   /** Absent for Wilson's action, whose kernels then hold no rectangles. */

@@ -4,15 +4,17 @@
  *
  *   M₀ = S_R(x),   M_T = U_t†(x + (T − 1) t̂) M_{T−1} U_t(x + R î + (T − 1) t̂),   W = tr M_T S_R†(x + T t̂),
  *
- * so that each loop costs two products, however large it is.
+ * so that each loop costs two products, however large it is. On a split lattice the lines travel with their heads
+ * (relay.ts), and take along N, the links in time at their tails.
  */
-import { integer, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
+import { integer, kernel, optional, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
 import { Bool, Real, variable, when } from '../../compute/language/index.js';
 import { conclusion, reduction } from '../../compute/reduce.js';
 import { volumeOf } from '../extents.js';
 import { geometryParameter, TIME } from '../geometry.js';
 import { MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { type GaugeField, LINK_BYTES, linkField } from './field.js';
+import { lineRelay } from './relay.js';
 
 /** The kernels have an item for every link, and those in time do nothing. */
 const SPATIAL_SHARE = 3 / 4;
@@ -40,26 +42,43 @@ const lengthenLines = kernel({
   },
 });
 
+const copyTails = kernel({
+  name: 'copyTails',
+  parameters: { geometry: geometryParameter, U: reads(linkField), N: writes(linkField) },
+  cost: () => ({ flops: 0, bytes: (1 + 1 / 4) * LINK_BYTES }),
+  body(item, { geometry, U, N }) {
+    const { x, mu: i } = geometry.linkOfItem(item);
+    N.set(x.link(i), U.at(x.link(TIME)));
+  },
+});
+
 /** Makes M_T from M_{T−1}, and sums Re W over the loops that keep the margin. */
 const closeLoops = reduction({
   name: 'wilsonLoops',
   terms: 1,
-  parameters: { ...parameters, S: reads(linkField), T: integer(), margin: integer() },
+  parameters: {
+    ...parameters,
+    S: reads(linkField),
+    N: optional(reads(linkField)),
+    T: integer(),
+    margin: integer(),
+  },
   cost: () => ({
     flops: SPATIAL_SHARE * (2 * MATRIX_PRODUCT_FLOPS + 36),
     bytes: (SPATIAL_SHARE * 3 + 1 / 4) * LINK_BYTES,
   }),
-  body(item, { geometry, U, S, M, R, T, margin }) {
+  body(item, { geometry, U, S, M, N, R, T, margin }) {
     const { x, mu: i } = geometry.linkOfItem(item);
-    const top = x.coordinate(TIME).add(T);
+    const y = x.moved(TIME, T.sub(1));
+    const top = y.coordinate(TIME).add(1);
     const fits =
       geometry.boundary === 'periodic'
         ? Bool.of(true)
-        : x.isInside(margin).and(top.add(margin).lt(geometry.global[TIME]));
+        : top.ge(margin.add(T)).and(top.add(margin).lt(geometry.global[TIME]));
     const loop = variable(Real.of('double', 0));
     when(i.ne(TIME).and(fits), () => {
-      const y = x.moved(TIME, T.sub(1));
-      const [near, far] = [U.at(y.link(TIME)), U.at(y.moved(i, R).link(TIME))];
+      const near = N ? N.at(y.link(i)) : U.at(y.link(TIME));
+      const far = U.at(y.moved(i, R).link(TIME));
       const carried = near
         .adjoint()
         .mul(M.at(x.link(i)))
@@ -92,7 +111,9 @@ export function loopAverages(
 ): () => Promise<number[][]> {
   const { device, geometry, links: U } = gauge;
   const lines = (): RealArray => linkField.allocate(device, 'double', geometry.links);
-  const fields = { geometry, U, S: lines(), M: lines() };
+  const relays = new Map(geometry.split.map((direction) => [direction, lineRelay(gauge, direction)]));
+  const inSpace = [...relays].filter(([direction]) => direction !== TIME).map(([, relay]) => relay);
+  const [straight, M, N] = [gauge.another(), lines(), inSpace.length > 0 ? lines() : undefined];
   const sums = device.array('f64', maxT);
 
   function loopsOfHeight(T: number): number {
@@ -100,12 +121,25 @@ export function loopAverages(
     return 3 * volumeOf([nx, ny, nz, geometry.boundary === 'periodic' ? nt : nt - 2 * margin - T]);
   }
 
+  function lengthen(R: number): void {
+    straight.change((S) => {
+      device.launch(lengthenLines, geometry.links, { geometry, U, S, M, R });
+      for (const relay of inSpace) for (const field of [S, M, N as RealArray]) relay(field, R);
+    });
+  }
+
+  function close(R: number, T: number): void {
+    const fields = { geometry, U, S: straight.links, M, N };
+    closeLoops.launch(device, geometry.links, { ...fields, R, T, margin }, keepSum, { sums, T });
+    relays.get(TIME)?.(M, T);
+  }
+
   return async () => {
     const loops = [];
+    if (N) device.launch(copyTails, geometry.links, { geometry, U, N });
     for (let R = 1; R <= maxR; R++) {
-      device.launch(lengthenLines, geometry.links, { ...fields, R });
-      for (let T = 1; T <= maxT; T++)
-        closeLoops.launch(device, geometry.links, { ...fields, R, T, margin }, keepSum, { sums, T });
+      lengthen(R);
+      for (let T = 1; T <= maxT; T++) close(R, T);
       loops.push([1, ...(await sums.read()).map((sum, index) => sum / (3 * loopsOfHeight(index + 1)))]);
     }
     return loops;

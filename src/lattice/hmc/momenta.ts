@@ -101,15 +101,10 @@ export class Momenta {
 
   /** U ← exp(i · duration · P) U */
   drift(duration: number): Promise<void> {
-    const { geometry, links: U } = this.gauge;
-    return this.device.phase('link update', () => {
-      this.device.launch(moveLinks, geometry.links, {
-        geometry,
-        precision: this.precision,
-        U,
-        P: this.array,
-        duration,
-      });
-    });
+    const { device, gauge, precision, array: P } = this;
+    const { geometry } = gauge;
+    return device.phase('link update', () =>
+      gauge.change((U) => device.launch(moveLinks, geometry.links, { geometry, precision, U, P, duration })),
+    );
   }
 }

@@ -4,7 +4,8 @@
  */
 import { reads } from '../../compute/kernel.js';
 import { reduction } from '../../compute/reduce.js';
-import { GaugeField, LINK_BYTES, linkField } from '../gauge/field.js';
+import { volumeOf } from '../extents.js';
+import { type GaugeField, LINK_BYTES, linkField } from '../gauge/field.js';
 import { type Dynamics, type Energies, move } from './trajectory.js';
 
 const linkDistances = reduction({
@@ -31,7 +32,7 @@ export function reversibilityCheck(
 ): (origin: GaugeField, start: Energies) => Promise<Reversal> {
   const { gauge, length } = dynamics;
   const { device, geometry } = gauge;
-  const end = new GaugeField(device, geometry);
+  const end = gauge.another();
   return async (origin, start) => {
     end.copyFrom(gauge);
     const deltaH = await move(dynamics, -length, start);
@@ -40,6 +41,6 @@ export function reversibilityCheck(
       V: origin.links,
     });
     gauge.copyFrom(end);
-    return { deltaH, distance: Math.sqrt(sum / geometry.links) };
+    return { deltaH, distance: Math.sqrt(sum / (4 * volumeOf(geometry.global))) };
   };
 }

@@ -20,6 +20,7 @@ import { Paths } from '../gauge/paths.js';
 import { plaquetteStaples, stapleFlops } from '../gauge/staples.js';
 import { geometryParameter, type Site } from '../geometry.js';
 import { MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
+import { Rim } from '../rim.js';
 import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import { stoutExponent } from './stout-step.js';
 
@@ -135,11 +136,16 @@ const throughStaples = kernel({
   },
 });
 
-/** Turns F from the force on the smeared links into that on U. `Lambda` is scratch. */
-export function pullBackStep(
-  { device, geometry }: GaugeField,
-  step: { U: RealArray; F: RealArray; Lambda: RealArray; rho: number; precision: Precision },
-): void {
-  device.launch(throughOwnLink, geometry.links, { geometry, ...step });
-  device.launch(throughStaples, geometry.links, { geometry, ...step });
+/** Allocates, and gives the function that turns F from the force on the smeared links into that on `before`. */
+export function stepPullBack({
+  device,
+  geometry,
+}: GaugeField): (before: GaugeField, step: { F: RealArray; rho: number; precision: Precision }) => void {
+  const Lambda = momentumField.allocate(device, 'double', geometry.storedLinks);
+  const rim = new Rim(device, geometry, momentumField, 4);
+  return ({ links: U }, step) => {
+    device.launch(throughOwnLink, geometry.links, { geometry, U, Lambda, ...step });
+    rim.fill(Lambda);
+    device.launch(throughStaples, geometry.links, { geometry, U, Lambda, ...step });
+  };
 }

@@ -2,7 +2,7 @@
  * One step of stout smearing (Morningstar and Peardon): U′ = exp(iQ) U, where Q is the traceless part of
  * −ρ (W − W†)/2i, and W = UΣ is the sum of the plaquettes that begin with U.
  */
-import { constant, kernel, reads, real, type RealArray, writes } from '../../compute/kernel.js';
+import { constant, kernel, reads, real, writes } from '../../compute/kernel.js';
 import { forRange, type Int, type Real, variable, when } from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
 import { AlgebraElement, EXPONENTIAL_FLOPS } from '../algebra.js';
@@ -61,14 +61,10 @@ const smearLinks = kernel({
 });
 
 export function stoutStep(
-  { device, geometry }: GaugeField,
-  step: {
-    U: RealArray;
-    smeared: RealArray;
-    rho: number;
-    precision: Precision;
-    directions: SmearedDirections;
-  },
+  from: GaugeField,
+  to: GaugeField,
+  step: { rho: number; precision: Precision; directions: SmearedDirections },
 ): void {
-  device.launch(smearLinks, geometry.links, { geometry, ...step });
+  const { device, geometry, links: U } = from;
+  to.change((smeared) => device.launch(smearLinks, geometry.links, { geometry, U, smeared, ...step }));
 }

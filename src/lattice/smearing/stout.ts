@@ -1,24 +1,23 @@
 /** Stout smearing of a gauge field in several steps, and the chain rule for the forces of terms that feel it. */
-import type { RealArray } from '../../compute/kernel.js';
 import type { Precision } from '../../compute/program.js';
 import { axpby } from '../../linalg/vectors.js';
-import { GaugeField, linkField } from '../gauge/field.js';
-import { Momenta, momentumField } from '../hmc/momenta.js';
+import type { GaugeField } from '../gauge/field.js';
+import { Momenta } from '../hmc/momenta.js';
 import type { Term } from '../hmc/term.js';
 import type { Stout } from '../theory.js';
-import { pullBackStep } from './stout-force.js';
+import { stepPullBack } from './stout-force.js';
 import { type SmearedDirections, stoutStep } from './stout-step.js';
 
 interface ForceScratch {
   /** On the smeared links. They are computed in the precision of the momenta that they end in. */
   kicks: Momenta;
-  Lambda: RealArray;
+  pullBackStep: ReturnType<typeof stepPullBack>;
 }
 
 export class StoutSmearing {
   readonly smeared: GaugeField;
-  /** The links before each step, and after the last. Unless a force needs them all, two arrays take turns. */
-  private levels: RealArray[];
+  /** The links before each step, and after the last. Unless a force needs them all, two fields take turns. */
+  private levels: GaugeField[];
   private scratch: ForceScratch | undefined;
 
   /** It needs at least one step. */
@@ -28,35 +27,27 @@ export class StoutSmearing {
     private readonly directions: SmearedDirections = 'all',
   ) {
     const { steps } = stout;
-    this.smeared = new GaugeField(gauge.device, gauge.geometry);
-    const last = this.smeared.links;
-    const spare = steps > 1 ? this.allocateLinks() : last;
+    const last = gauge.another();
+    const spare = steps > 1 ? gauge.another() : last;
     const outputs = Array.from({ length: steps }, (_, step) => ((steps - step) % 2 === 1 ? last : spare));
-    this.levels = [gauge.links, ...outputs];
-  }
-
-  private allocateLinks(): RealArray {
-    return linkField.allocate(this.gauge.device, 'double', this.gauge.geometry.links);
+    this.smeared = last;
+    this.levels = [gauge, ...outputs];
   }
 
   /** Must follow every change of the gauge field. */
   update(precision: Precision = 'double'): void {
-    const { gauge, levels, directions } = this;
+    const { levels, directions } = this;
     levels.slice(1).forEach((smeared, step) => {
-      const U = levels[step] as RealArray;
-      stoutStep(gauge, { U, smeared, rho: this.stout.rho, precision, directions });
+      stoutStep(levels[step] as GaugeField, smeared, { rho: this.stout.rho, precision, directions });
     });
   }
 
   private allocateForForce(): ForceScratch {
-    const { device, geometry } = this.gauge;
-    this.levels = this.levels.map((links, level, all) =>
-      level < all.lastIndexOf(links) ? this.allocateLinks() : links,
+    const { gauge } = this;
+    this.levels = this.levels.map((field, level, all) =>
+      level < all.lastIndexOf(field) ? gauge.another() : field,
     );
-    return {
-      kicks: new Momenta(this.smeared),
-      Lambda: momentumField.allocate(device, 'double', geometry.links),
-    };
+    return { kicks: new Momenta(this.smeared), pullBackStep: stepPullBack(gauge) };
   }
 
   /** Makes a term of the gauge field from one of the smeared field. Only this allocates for the force. */
@@ -64,7 +55,7 @@ export class StoutSmearing {
     const { gauge, stout } = this;
     if (this.directions !== 'all' || gauge.geometry.boundary !== 'periodic')
       throw new RangeError('the stout force needs a periodic lattice that is smeared in all directions');
-    const { kicks, Lambda } = (this.scratch ??= this.allocateForForce());
+    const { kicks, pullBackStep } = (this.scratch ??= this.allocateForForce());
     const smear = (precision?: Precision) => gauge.device.phase('smearing', () => this.update(precision));
 
     return {
@@ -83,8 +74,8 @@ export class StoutSmearing {
         await smear(precision);
         await term.kick(kicks, duration);
         await gauge.device.phase('smearing force', () => {
-          for (const U of this.levels.slice(0, -1).reverse())
-            pullBackStep(gauge, { U, F: kicks.array, Lambda, rho: stout.rho, precision });
+          for (const before of this.levels.slice(0, -1).reverse())
+            pullBackStep(before, { F: kicks.array, rho: stout.rho, precision });
           axpby(1, kicks.array, 1, momenta.array);
         });
       },

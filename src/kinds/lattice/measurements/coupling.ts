@@ -17,6 +17,7 @@ import {
   type BoundaryDerivative,
   boundaryDifferentiator,
 } from '../../../lattice/gauge/boundary-derivative.js';
+import { reachOf } from '../../../lattice/gauge/weights.js';
 import { sumOfTerms, type Term } from '../../../lattice/hmc/term.js';
 import { QuarkLinks } from '../../../lattice/quarks/links.js';
 import type { SolverChoice } from '../../../lattice/quarks/sea.js';
@@ -84,6 +85,7 @@ export const coupling = measurementType(
     families: () => ({ dSdEta: 'number', dSdEtaQuarks: 'number', inverseCoupling: 'number', vBar: 'number' }),
     parameters: ({ vectors, solver }) => ({ vectors, tolerance: solver.tolerance }),
     check: (_, theory) => check(theory),
+    reach: (_, { gauge }) => (gauge ? reachOf(gauge) : 1),
     isImplied: (theory) =>
       theory.gauge?.phases !== undefined && areStandard(theory.gauge.phases) && check(theory).length === 0,
     derived: (_, __, observed) => ({ coupling: `1 / ${observed('inverseCoupling')}` }),

@@ -2,6 +2,7 @@ import Type from 'typebox';
 import type { Problem } from '../../../io/input-error.js';
 import { type FlowAction, GradientFlow, stableFlowStep } from '../../../lattice/gauge/flow.js';
 import { fieldDensities } from '../../../lattice/gauge/topology.js';
+import { reachOf } from '../../../lattice/gauge/weights.js';
 import { flowT0, flowW0 } from '../../../stats/flow-scales.js';
 import { defaulted, positive } from '../../schema.js';
 import { checkMargin, marginOf, marginSchema } from './margin.js';
@@ -94,6 +95,7 @@ export const flow = measurementType(
       return { action, step, time, stride: scheduleOf(spec).stride, margin };
     },
     check: (spec, theory) => [...checkSchedule(spec), ...checkMargin(spec, theory)],
+    reach: reachOf,
 
     derived(spec, { boundary }, observed) {
       const { intervals, dt } = scheduleOf(spec);

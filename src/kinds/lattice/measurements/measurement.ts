@@ -37,6 +37,8 @@ export interface MeasurementType<Spec = unknown> {
   parameters(spec: Spec): JsonObject;
   /** Why it cannot be made in this theory. Fields are relative to the measurement. */
   check(spec: Spec, theory: Theory): Problem[];
+  /** How far it reads links from a site, where that may be more than 1. A split lattice gets a rim so deep. */
+  reach?(spec: Spec, theory: Theory): number;
   /** A chain of such a theory makes this measurement unasked, so all its fields need defaults. */
   isImplied?(theory: Theory): boolean;
   /** Formulas for quantities of the ensemble, by name. `observed` gives a family's name among the observables. */
