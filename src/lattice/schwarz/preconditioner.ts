@@ -94,6 +94,7 @@ export class AdditiveSchwarz {
       columns,
       factor: M.quark.kappa,
       gammaSign: -M.sign,
+      region: undefined,
     };
     const toOdd = { result: odd, parity: ODD, outer: inverse.odd, source: even, added: undefined };
     const added = { matrix: IDENTITY, field: r };
