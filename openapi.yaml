@@ -121,6 +121,12 @@ components:
               maxItems: 4
               description: How many domains the ranks make along x, y, z and t. When absent, or on another number of ranks,
                 the split of least surface.
+            flavourGroups:
+              type: integer
+              minimum: 1
+              maximum: 512
+              description: Divides the job’s ranks into this many groups, each of which holds the whole lattice and solves
+                its share of the pairs of Wilson quarks. With fewer ranks, each is a group. By default 1.
             start:
               anyOf:
                 - enum:

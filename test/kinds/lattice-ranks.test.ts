@@ -54,6 +54,11 @@ describe('the split of a lattice', () => {
   it.each([
     [3, {}, /ranks: a 4×4×4×8 lattice does not divide among 3 ranks.* 1, 2, 4, 8, 16 or 32$/],
     [16, { boundary: 'schrodinger' }, /counts that work: 1, 2, 4 or 8$/],
+    [
+      3,
+      { quarks: [{ kappa: 0.1, flavours: 6 }], flavourGroups: 2 },
+      /2 flavour groups.* 1, 2, 4, 8, 16, 32 or 64$/,
+    ],
     [3, { domains: [1, 1, 1, 3] }, /spec\.domains\.3: must be 1, 2 or 4/],
   ])('is refused on %i ranks with %j', (ranks, spec, message) => {
     expect(() => job(ranks, spec)).toThrow(message);

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { kernel, reads, real, reals, writes } from '../../src/compute/kernel.js';
 import { AlgebraElement } from '../../src/lattice/algebra.js';
-import { linkTrace, plaquette, polyakovLoop } from '../../src/lattice/gauge/observables.js';
+import { linkTrace, plaquette } from '../../src/lattice/gauge/observables.js';
+import { polyakovLoop } from '../../src/lattice/gauge/polyakov.js';
 import { largestDifference, onEachBackend, roundoff } from '../support/devices.js';
 import { seededNormals } from '../support/seeded-normals.js';
 import { hotField, linkReals, loadPlain, plainTwinOf } from './fields.js';

@@ -3,7 +3,8 @@ import type { Extents } from '../../lattice/extents.js';
 import type { Configuration } from '../../lattice/formats/configuration.js';
 import { openConfiguration } from '../../lattice/formats/read.js';
 import type { GaugeField } from '../../lattice/gauge/field.js';
-import { plaquette, polyakovLoop } from '../../lattice/gauge/observables.js';
+import { plaquette } from '../../lattice/gauge/observables.js';
+import { polyakovMeter } from '../../lattice/gauge/polyakov.js';
 import type { WholeField } from '../../lattice/gauge/whole-field.js';
 import type { Boundary } from '../../lattice/geometry.js';
 import { attainableTolerance } from '../../linalg/attainable.js';
@@ -48,11 +49,14 @@ export function gaugeObservableNames(boundary: Boundary): string[] {
   return boundary === 'periodic' ? ['plaquette', 'polyakovRe', 'polyakovIm', 'polyakovAbs'] : ['plaquette'];
 }
 
-export function gaugeObservables(gauge: GaugeField): Promise<Record<string, number>> {
-  return gauge.device.phase('measure', async (): Promise<Record<string, number>> => {
+/** Allocates, and gives the function that measures them. */
+export function gaugeObserver(gauge: GaugeField): () => Promise<Record<string, number>> {
+  const polyakovLoop = gauge.geometry.boundary === 'periodic' ? polyakovMeter(gauge) : undefined;
+  async function observe(): Promise<Record<string, number>> {
     const mean = await plaquette(gauge);
-    if (gauge.geometry.boundary !== 'periodic') return { plaquette: mean };
-    const [polyakovRe, polyakovIm] = await polyakovLoop(gauge);
+    if (!polyakovLoop) return { plaquette: mean };
+    const [polyakovRe, polyakovIm] = await polyakovLoop();
     return { plaquette: mean, polyakovRe, polyakovIm, polyakovAbs: Math.hypot(polyakovRe, polyakovIm) };
-  });
+  }
+  return () => gauge.device.phase('measure', observe);
 }

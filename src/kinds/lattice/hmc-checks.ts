@@ -6,6 +6,7 @@ import { checkDomains } from './division.js';
 import { chainTheory, type HmcSpec, MOST_MEASUREMENTS } from './hmc-spec.js';
 import { checkMeasurements, repeatedNames } from './measurements/specs.js';
 import { under } from './schema/common.js';
+import { checkSharing } from './schema/flavour-groups.js';
 import { checkStaggeredSea } from './schema/staggered.js';
 import { checkWilsonSea } from './schema/wilson.js';
 import { checkExtents, checkTheory } from './theory.js';
@@ -98,6 +99,7 @@ export function checkHmc(spec: HmcSpec): Problem[] {
     ...checkDomains(spec, spec.domains),
     ...checkStart(spec),
     ...checkSea(spec),
+    ...checkSharing(spec),
     ...checkAlgorithm(spec),
     ...ofMeasurements,
     ...repeatedNames(spec.measure),

@@ -9,6 +9,7 @@ import { domainsSchema } from './division.js';
 import { determinantOf, merged } from './ensemble-key.js';
 import { implied, measurementSchema, named } from './measurements/specs.js';
 import { configurationSchema, count, extentsSchema } from './schema/common.js';
+import { flavourGroupsSchema } from './schema/flavour-groups.js';
 import { gaugeSchema } from './schema/gauge.js';
 import { heatbathSchema, integratorSchema, seaSolverSchema } from './schema/integrator.js';
 import { staggeredQuarkOf, staggeredSeaSchema } from './schema/staggered.js';
@@ -24,6 +25,7 @@ const periodicMeasurementSchema = measurementSchema<{ every: number }>({
 export const hmcSchema = closed({
   lattice: extentsSchema('Sites along x, y, z and t. Each that is periodic must be even.'),
   domains: domainsSchema,
+  flavourGroups: Type.Optional(flavourGroupsSchema),
   start: defaulted(
     Type.Union([Type.Enum(['cold', 'hot']), configurationSchema], {
       description:

@@ -8,12 +8,13 @@ import { reachOf } from '../../lattice/gauge/weights.js';
 import { WholeField } from '../../lattice/gauge/whole-field.js';
 import { Geometry } from '../../lattice/geometry.js';
 import type { Kind, OutputFile, Simulation, SimulationContext } from '../kind.js';
-import { configurationAt, gaugeObservables, loadFile } from './common.js';
+import { configurationAt, gaugeObserver, loadFile } from './common.js';
 import { checkDivision, domainOf, groupsOf } from './division.js';
 import { hmcChain } from './hmc-chain.js';
 import { checkHmc } from './hmc-checks.js';
 import { chainTheory, completeHmc, hmcSchema, type HmcSpec } from './hmc-spec.js';
 import { Instrument } from './measurements/instrument.js';
+import { groupsOn } from './schema/flavour-groups.js';
 import { updateOf } from './updates.js';
 
 const START_FIELD = 'spec.start';
@@ -56,14 +57,15 @@ function fileOf(
 function allocate(spec: HmcSpec, context: Omit<SimulationContext, 'inputs'>) {
   const { device, log } = context;
   const theory = chainTheory(spec);
-  const { group, across } = groupsOf(device.ranks, 1);
+  const { group, across } = groupsOf(device.ranks, groupsOn(spec, device.ranks.size));
   return device.among(group, async () => {
     // All of a step's work is done on `moving`. Only its last act changes `current`, so a step that fails leaves no trace.
     const current = new GaugeField(device, domainOf(spec, theory, context, reachOf(theory.gauge)));
     const moving = current.another();
     const update = updateOf(spec, { current, moving }, { ...context, across });
+    const observe = gaugeObserver(moving);
     const instruments = await Instrument.forAll(spec.measure, moving, theory, log);
-    return { current, moving, update, instruments, group };
+    return { current, moving, update, observe, instruments, group };
   });
 }
 
@@ -81,7 +83,7 @@ function warnOfIdleIntervals(
 }
 
 async function startChain(spec: HmcSpec, context: SimulationContext): Promise<Simulation> {
-  const { current, moving, update, instruments, group } = await allocate(spec, context);
+  const { current, moving, update, observe, instruments, group } = await allocate(spec, context);
   const whole = { current: new WholeField(current, group), moving: new WholeField(moving, group) };
   await initialize(whole.current, spec, context);
   warnOfIdleIntervals(spec, context);
@@ -92,7 +94,7 @@ async function startChain(spec: HmcSpec, context: SimulationContext): Promise<Si
 
     moving.copyFrom(current);
     const updated = await update.step(step);
-    const observables = { ...(await gaugeObservables(moving)), ...updated.observables };
+    const observables = { ...(await observe()), ...updated.observables };
     for (const instrument of instruments) {
       if (isDue(instrument.spec.every))
         Object.assign(observables, await instrument.observables({ seed: context.seed, step }));
@@ -129,7 +131,7 @@ export const latticeHmc: Kind<HmcSpec> = {
   chain: hmcChain,
   complete: completeHmc,
   check: checkHmc,
-  checkRanks: (spec, ranks) => checkDivision(spec, ranks),
+  checkRanks: (spec, ranks) => checkDivision(spec, ranks, (count) => groupsOn(spec, count)),
   files: ({ start }) => new Map(typeof start === 'string' ? [] : [[START_FIELD, start]]),
   steps: (spec) => spec.thermalization + spec.trajectories,
 

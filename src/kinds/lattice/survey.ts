@@ -2,7 +2,7 @@
 import { GaugeField } from '../../lattice/gauge/field.js';
 import { WholeField } from '../../lattice/gauge/whole-field.js';
 import type { FileReference, Simulation, SimulationContext, SurveyTraits } from '../kind.js';
-import { gaugeObservables, loadFile } from './common.js';
+import { gaugeObserver, loadFile } from './common.js';
 import { domainOf } from './division.js';
 import { theoryInKey } from './ensemble-key.js';
 import type { MeasureSpec, Work } from './measure-spec.js';
@@ -36,6 +36,7 @@ export async function startSurvey(
   const { theory, alreadyMeasured, configurations } = work;
   const gauge = new GaugeField(device, domainOf(spec, theory, context));
   const whole = new WholeField(gauge);
+  const observe = gaugeObserver(gauge);
   const instruments = await Instrument.forAll(spec.measure, gauge, theory, log);
 
   const measured = configurations.length;
@@ -48,7 +49,7 @@ export async function startSurvey(
     async advance(step) {
       const field = fieldOf(step - 1);
       await loadFile(whole, field, inputs);
-      const observables = await gaugeObservables(gauge);
+      const observables = await observe();
       const skip = configurations[step - 1]?.skip ?? [];
       for (const instrument of instruments) {
         if (familiesOf(instrument.spec).every(({ name }) => skip.includes(name))) continue;

@@ -61,7 +61,12 @@ function hybridMonteCarlo(spec: HmcSpec, { current, moving }: Fields, context: C
   };
   let solverIterations = 0;
   const settings = { ...chainTheory(spec), quarks: seaQuarksOf(spec), integrator, solver };
-  const dynamics = dynamicsOn(moving, settings, (iterations) => (solverIterations += iterations));
+  const dynamics = dynamicsOn(
+    moving,
+    settings,
+    (iterations) => (solverIterations += iterations),
+    context.across,
+  );
   const followBack = reversibilityEvery > 0 ? reversibilityCheck(dynamics) : undefined;
   const fresh = { trajectories: 0, accepted: 0, rejectedInARow: 0, tuning: startTuning(integrator.steps) };
   let counts = (context.saved?.values ?? fresh) as Counts;

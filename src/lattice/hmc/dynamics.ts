@@ -1,5 +1,6 @@
 /** Puts the terms of an action on their time scales. */
 import type { Precision } from '../../compute/program.js';
+import type { Communicator } from '../../compute/ranks/communicator.js';
 import { gaugeTerm } from '../gauge/action.js';
 import type { GaugeField } from '../gauge/field.js';
 import type { SolverChoice } from '../quarks/sea.js';
@@ -25,20 +26,26 @@ export function dynamicsOn(
   gauge: GaugeField,
   settings: DynamicsSettings,
   onSolved: (iterations: number) => void = () => undefined,
+  across?: Communicator,
 ): Dynamics {
   const { length, precision, inner: finer, ...outermost } = settings.integrator;
   const { solver, magneticFlux } = settings;
   const { maxIterations } = solver;
   const placed = [
-    ...seaTerms(gauge, settings.quarks, {
-      magneticFlux,
-      solver,
-      actionGoal: { tolerance: solver.tolerance, maxIterations },
-      forceGoal: { tolerance: solver.forceTolerance, maxIterations },
-      forcePrecision: precision,
-      nextPurpose: purposesFrom(PURPOSE.pseudofermions),
-      onSolved,
-    }),
+    ...seaTerms(
+      gauge,
+      settings.quarks,
+      {
+        magneticFlux,
+        solver,
+        actionGoal: { tolerance: solver.tolerance, maxIterations },
+        forceGoal: { tolerance: solver.forceTolerance, maxIterations },
+        forcePrecision: precision,
+        nextPurpose: purposesFrom(PURPOSE.pseudofermions),
+        onSolved,
+      },
+      across,
+    ),
     { timeScale: finer.length, term: gaugeTerm(gauge, settings.gauge) },
   ];
 
