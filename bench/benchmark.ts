@@ -1,6 +1,8 @@
 /** What a benchmark is, and how work on a device is timed. */
+import { misfit, type PhaseTiming } from '../src/compute/description.js';
 import type { Device } from '../src/compute/device.js';
 import type { Cost } from '../src/compute/kernel.js';
+import { type Job, memoryOf } from '../src/kinds/job.js';
 import type { Geometry } from '../src/lattice/geometry.js';
 
 export interface Figure {
@@ -21,11 +23,39 @@ export interface Bench {
   cubesAlongEdge: number | undefined;
   /** The bandwidth of the faster copy, read plus written, in GB/s. */
   copyBandwidth: number;
+  /** The rate of multiply-adds in single precision, measured when it is first asked for. */
+  peak(): Promise<Figure & { gigaflops: number }>;
+  /** Whether to leave out all but a benchmark's headline figures. */
+  onlyHeadlines: boolean;
 }
 
 export type Benchmark = (bench: Bench) => Promise<Figure[]>;
 
 export type Timed = Cost & { seconds: number };
+
+/** Which sizes suit the device. An adapter that is emulated in software counts as a processor. */
+export function sizeClassOf({ info, handicap }: Device): 'cpu' | 'gpu' {
+  return info.backend === 'cpu' || handicap ? 'cpu' : 'gpu';
+}
+
+export async function fitsOn({ info }: Device, job: Job): Promise<boolean> {
+  return !misfit(await memoryOf(job, new Map()), info);
+}
+
+/** Of some phases together, for one of so many repeats. */
+export function totalOf(phases: readonly PhaseTiming[], repeats = 1): Timed {
+  const mean = (key: keyof Timed) => phases.reduce((sum, phase) => sum + phase[key], 0) / repeats;
+  return { seconds: mean('seconds'), flops: mean('flops'), bytes: mean('bytes') };
+}
+
+/** Those that take 2% of the time or more. */
+export function describeShares(phases: readonly PhaseTiming[]): string {
+  const whole = totalOf(phases).seconds;
+  return phases
+    .filter(({ seconds }) => seconds >= 0.02 * whole)
+    .map(({ phase, seconds }) => `${phase} ${Math.round((100 * seconds) / whole)}%`)
+    .join(', ');
+}
 
 const SAMPLES = 5;
 const SAMPLE_SECONDS = 0.2;
@@ -43,9 +73,7 @@ export async function timed(device: Device, work: () => unknown): Promise<Timed>
     await device.phase('benchmark', async () => {
       for (let turn = 0; turn < repeats; turn++) await work();
     });
-    const mean = (key: keyof Timed) =>
-      device.timings.totals().reduce((sum, phase) => sum + phase[key], 0) / repeats;
-    return { seconds: mean('seconds'), flops: mean('flops'), bytes: mean('bytes') };
+    return totalOf(device.timings.totals(), repeats);
   }
 
   await sample(1);
@@ -68,4 +96,11 @@ export function ratesOf({ seconds, flops, bytes }: Timed) {
 export function besideCopy(name: string, time: Timed, { copyBandwidth }: Bench): Figure {
   const rates = ratesOf(time);
   return { name, ...rates, share: { value: rates.gigabytesPerSecond / copyBandwidth, of: 'copy' } };
+}
+
+/** For work that arithmetic bounds. */
+export async function besidePeak(name: string, time: Timed, bench: Bench): Promise<Figure> {
+  const peak = await bench.peak();
+  const { seconds, gigaflops } = ratesOf(time);
+  return { name, seconds, gigaflops, share: { value: gigaflops / peak.gigaflops, of: 'peak' } };
 }

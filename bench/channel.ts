@@ -12,7 +12,7 @@ import { physicsOf } from '../src/kinds/cfd-flow-physics.js';
 import type { FlowSpec } from '../src/kinds/cfd-flow-spec.js';
 import { parseJob } from '../src/kinds/job.js';
 import { loadMesh } from '../src/kinds/mesh-input.js';
-import type { Bench, Benchmark, Figure } from './benchmark.js';
+import { type Bench, type Benchmark, type Figure, sizeClassOf } from './benchmark.js';
 import { converge, timedStart, timeSteps } from './flow-steps.js';
 
 type Triple = readonly [number, number, number];
@@ -119,7 +119,7 @@ async function developed(device: Device, cubes: Triple, { spec, walls }: Case): 
 
 async function timeChannel(bench: Bench, which: Case): Promise<Figure[]> {
   const { device, cubesAlongEdge } = bench;
-  const cubes = cubesFor(cubesAlongEdge ?? which.across[device.info.backend === 'cpu' ? 'cpu' : 'gpu']);
+  const cubes = cubesFor(cubesAlongEdge ?? which.across[sizeClassOf(device)]);
   const earlier = await device.scope(() => developed(device, cubes, which));
 
   // CFL 1: the mean flow crosses a cube in each step.

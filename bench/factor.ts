@@ -9,7 +9,7 @@ import { solveRefined } from '../src/linalg/direct/refinement.js';
 import { scheduleFor } from '../src/linalg/direct/schedule.js';
 import { RIGHT_HAND_SIDES } from '../src/linalg/direct/solving/kernels.js';
 import type { HostMatrix } from '../src/linalg/sparse/host-matrix.js';
-import { type Bench, type Benchmark, besideCopy, type Figure, timed } from './benchmark.js';
+import { type Bench, type Benchmark, besideCopy, type Figure, sizeClassOf, timed } from './benchmark.js';
 
 /** Cubes along an edge: 1,014,300 unknowns, or 104,544. */
 const EDGE = { gpu: 69, cpu: 32 };
@@ -60,7 +60,7 @@ async function factorFigures(bench: Bench, A: HostMatrix, analysis: Analysis): P
 function factorBy(...methods: Method[]): Benchmark {
   return async (bench) => {
     const { device, cubesAlongEdge } = bench;
-    const A = await solid(device, cubesAlongEdge ?? EDGE[device.info.backend === 'cpu' ? 'cpu' : 'gpu']);
+    const A = await solid(device, cubesAlongEdge ?? EDGE[sizeClassOf(device)]);
     const figures: Figure[] = [];
     for (const method of methods) {
       const { seconds, made } = await clocked(device, () => analyse(A, method));

@@ -3,7 +3,7 @@ import { FourierGrid, fourierGridBytes, modeCount } from '../src/compute/fft.js'
 import { kernel, reals, writes } from '../src/compute/kernel.js';
 import type { Precision } from '../src/compute/program.js';
 import { randomStream } from '../src/compute/random.js';
-import { type Bench, besideCopy, type Figure, timed } from './benchmark.js';
+import { type Bench, besideCopy, type Figure, sizeClassOf, timed } from './benchmark.js';
 
 const SIDES = { gpu: [360, 512, 1024], cpu: [180, 256] };
 
@@ -40,10 +40,10 @@ async function figuresAt(bench: Bench, side: number, precision: Precision): Prom
 
 export async function fft(bench: Bench): Promise<Figure[]> {
   const { device } = bench;
-  const { backend, largestBufferBytes, memoryBytes } = device.info;
+  const { largestBufferBytes, memoryBytes } = device.info;
   const figures = [];
   for (const precision of ['single', 'double'] as const) {
-    for (const side of SIDES[backend === 'cpu' ? 'cpu' : 'gpu']) {
+    for (const side of SIDES[sizeClassOf(device)]) {
       if (fourierGridBytes(side, precision) > Math.min(largestBufferBytes, memoryBytes / 2)) continue;
       figures.push(...(await device.scope(() => figuresAt(bench, side, precision))));
     }

@@ -2,7 +2,7 @@
 import type { PhaseTiming } from '../src/compute/description.js';
 import type { Device } from '../src/compute/device.js';
 import type { Peaks, Stepper, StepReport } from '../src/fem/flow/stepper.js';
-import { type Bench, besideCopy, type Figure } from './benchmark.js';
+import { type Bench, besideCopy, type Figure, totalOf } from './benchmark.js';
 
 const [SETTLING_STEPS, TIMED_STEPS] = [10, 20];
 
@@ -26,15 +26,11 @@ export async function timedStart<T>(
   device.timings.reset();
   const started = await device.phase('start', start);
   const phases = device.timings.totals().filter(({ phase }) => phase !== 'compile');
-  const seconds = phases.reduce((sum, phase) => sum + phase.seconds, 0);
+  const { seconds } = totalOf(phases);
   return [started, { name: `${title}, start`, seconds, note: 'mesh, pattern and hierarchies' }];
 }
 
-function perStep(phases: readonly PhaseTiming[]) {
-  const mean = (key: 'seconds' | 'flops' | 'bytes') =>
-    phases.reduce((sum, phase) => sum + phase[key], 0) / TIMED_STEPS;
-  return { seconds: mean('seconds'), flops: mean('flops'), bytes: mean('bytes') };
-}
+const perStep = (phases: readonly PhaseTiming[]) => totalOf(phases, TIMED_STEPS);
 
 function meanIterations(reports: readonly StepReport[]): string {
   const totals = new Map<string, number>();
@@ -68,12 +64,13 @@ export async function timeSteps(
   });
   const phases = device.timings.totals();
   const preparation = phases.filter(({ phase }) => PREPARATION.includes(phase));
+  const parts = bench.onlyHeadlines ? [] : phases;
   return [
     {
       ...besideCopy(`${title}, step`, perStep(phases), bench),
       note: `${meanIterations(reports)}; ${memory}`,
     },
     besideCopy(`${title}, step: assembly and set-up`, perStep(preparation), bench),
-    ...phases.map((timing) => besideCopy(`${title}, step: ${timing.phase}`, perStep([timing]), bench)),
+    ...parts.map((timing) => besideCopy(`${title}, step: ${timing.phase}`, perStep([timing]), bench)),
   ];
 }

@@ -7,9 +7,9 @@ import { steadyStepper } from '../src/fem/flow/steady.js';
 import { transientStepper } from '../src/fem/flow/transient.js';
 import { flowProblem } from '../src/kinds/cfd-flow-problem.js';
 import type { FluidSpec } from '../src/kinds/cfd-flow-spec.js';
-import { parseJob } from '../src/kinds/job.js';
+import { type Job, parseJob } from '../src/kinds/job.js';
 import { loadMesh } from '../src/kinds/mesh-input.js';
-import type { Bench, Figure } from './benchmark.js';
+import { type Bench, type Figure, fitsOn, sizeClassOf } from './benchmark.js';
 import { converge, timedStart, timeSteps } from './flow-steps.js';
 
 /** Cubes along an edge, of six tetrahedra each. The second mesh has ten times the cells of the first. */
@@ -19,8 +19,8 @@ const DEVELOPED = { tolerance: 1e-5, maxIterations: 200 };
 const EACH_STEP = { tolerance: 1e-6, maxIterations: 200 };
 const LID_SPEED = 1;
 
-async function cavity(device: Device, edge: number): Promise<FlowModel> {
-  const spec = parseJob({
+function cavityJob(edge: number): Job {
+  return parseJob({
     kind: 'cfd.flow',
     spec: {
       mesh: { box: { min: [0, 0, 0], max: [1, 1, 1], cells: [edge, edge, edge] } },
@@ -28,7 +28,11 @@ async function cavity(device: Device, edge: number): Promise<FlowModel> {
       boundaries: [{ name: 'lid', group: 'ymax', velocity: [LID_SPEED, 0, 0] }],
       forces: ['lid'],
     },
-  }).spec as FluidSpec;
+  });
+}
+
+async function cavity(device: Device, edge: number): Promise<FlowModel> {
+  const spec = cavityJob(edge).spec as FluidSpec;
   return FlowModel.of(device, flowProblem(spec, await loadMesh(spec.mesh, new Map())), console.warn);
 }
 
@@ -45,12 +49,16 @@ async function timeCavity(bench: Bench, edge: number): Promise<Figure[]> {
   const steady = steadyStepper(model, DEVELOPED);
   await converge(steady);
   stepper.arrays()[0].copyFrom(steady.arrays()[0]);
-  return [start, ...(await timeSteps(bench, stepper, { title, peaks, memory }))];
+  const steps = await timeSteps(bench, stepper, { title, peaks, memory });
+  return bench.onlyHeadlines ? steps : [start, ...steps];
 }
 
 export async function flow(bench: Bench): Promise<Figure[]> {
   const { device, cubesAlongEdge } = bench;
-  const usual = EDGES[device.info.backend === 'cpu' ? 'cpu' : 'gpu'];
+  const fitting = [];
+  for (const edge of EDGES[sizeClassOf(device)])
+    if (await fitsOn(device, cavityJob(edge))) fitting.push(edge);
+  const usual = bench.onlyHeadlines ? fitting.slice(-1) : fitting;
   const figures = [];
   for (const edge of cubesAlongEdge ? [cubesAlongEdge] : usual) {
     figures.push(...(await device.scope(() => timeCavity(bench, edge))));

@@ -4,7 +4,8 @@ import { Geometry } from '../src/lattice/geometry.js';
 import type { Benchmark, Figure } from './benchmark.js';
 import { block } from './blocks.js';
 import { heatedChannel, wavingChannel } from './channel.js';
-import { copies, launch } from './device.js';
+import { cosmology } from './cosmology.js';
+import { copies, launch, peak } from './device.js';
 import { fft } from './fft.js';
 import { flow } from './flow.js';
 import { gauge } from './gauge.js';
@@ -19,6 +20,7 @@ import { rhmc, staggered } from './staggered.js';
 /** `copy` always runs, as the limit beside which the others stand. */
 export const BENCHMARKS = new Map<string, Benchmark>([
   ['copy', () => Promise.resolve([])],
+  ['peak', async (bench) => [await bench.peak()]],
   ['launch', launch],
   ['fft', fft],
   ['hop', hop],
@@ -39,8 +41,13 @@ export const BENCHMARKS = new Map<string, Benchmark>([
   ['moving', wavingChannel],
   ['direct', direct],
   ['tree', tree],
+  ['cosmology', cosmology],
 ]);
 
+/** Those that have headline figures. */
+const HEADLINES = ['peak', 'hop', 'product', 'amg', 'flow', 'tree', 'cosmology'];
+
+/** With no names, the headline figures. */
 export async function* runBenchmarks(
   device: Device,
   { lattice, cubesAlongEdge }: { lattice: Extents; cubesAlongEdge: number | undefined },
@@ -49,8 +56,12 @@ export async function* runBenchmarks(
   const limits = await copies(device);
   yield* limits;
   const copyBandwidth = Math.max(...limits.map((limit) => limit.gigabytesPerSecond));
-  const bench = { device, geometry: new Geometry(lattice), cubesAlongEdge, copyBandwidth };
+
+  let arithmetic: ReturnType<typeof peak> | undefined;
+  const onlyHeadlines = names.length === 0;
+  const sizes = { geometry: new Geometry(lattice), cubesAlongEdge, onlyHeadlines };
+  const bench = { device, ...sizes, copyBandwidth, peak: () => (arithmetic ??= peak(device)) };
   for (const [name, benchmark] of BENCHMARKS) {
-    if (names.includes(name)) yield* await device.scope(() => benchmark(bench));
+    if ((onlyHeadlines ? HEADLINES : names).includes(name)) yield* await device.scope(() => benchmark(bench));
   }
 }

@@ -7,19 +7,21 @@ import { type Vector, vectorIn } from '../src/linalg/operator.js';
 import { solveOrFail } from '../src/linalg/solver.js';
 import { SparseMatrix } from '../src/linalg/sparse/matrix.js';
 import type { Layout } from '../src/linalg/sparse/pattern.js';
-import { type Bench, besideCopy, type Figure, timed } from './benchmark.js';
+import { setScaled } from '../src/linalg/vectors.js';
+import { type Bench, besideCopy, type Figure, sizeClassOf, timed, totalOf } from './benchmark.js';
 import { laplacian, type Points } from './stencil.js';
 
 /** Nodes along an edge. With 15 points and 95 nodes, the matrix is that of a flow on five million tetrahedra. */
 const EDGES = { gpu: { 7: 200, 15: 95 }, cpu: { 7: 64, 15: 32 } };
-/** In the largest array, which holds the values of AP. */
-const BYTES_PER_ROW = 128;
+/** In the largest array, which holds the values of AP, and in all of them, with room to spare. */
+const BYTES_PER_ROW = { largest: 128, all: 1024 };
 const GOAL = { tolerance: 1e-8, maxIterations: 200 };
 const SAMPLES = 5;
 
-function edgeFor({ info }: Device, points: Points): number {
-  const fitting = Math.floor(Math.cbrt(info.largestBufferBytes / BYTES_PER_ROW));
-  return Math.min(EDGES[info.backend === 'cpu' ? 'cpu' : 'gpu'][points], fitting);
+function edgeFor(device: Device, points: Points): number {
+  const { largestBufferBytes, memoryBytes } = device.info;
+  const rows = Math.min(largestBufferBytes / BYTES_PER_ROW.largest, memoryBytes / BYTES_PER_ROW.all);
+  return Math.min(EDGES[sizeClassOf(device)][points], Math.floor(Math.cbrt(rows)));
 }
 
 function filled({ space }: SparseMatrix, valueAt: (index: number) => number): Vector {
@@ -31,11 +33,27 @@ function describeLayout({ stride, threadsPerRow }: Layout): string {
   return `CSR, ${threadsPerRow} ${threadsPerRow === 1 ? 'thread' : 'threads'} a row`;
 }
 
+async function singleProduct(
+  bench: Bench,
+  { pattern, values }: SparseMatrix,
+  title: string,
+): Promise<Figure> {
+  const A = SparseMatrix.zeros(pattern, 'single');
+  const [x, y] = [vectorIn(A.space, 'single'), vectorIn(A.space, 'single')];
+  setScaled(A.values, 1, values);
+  setScaled(x, 1, filled(A, Math.sin));
+  const time = await timed(bench.device, () => A.apply(y, x));
+  return { ...besideCopy('product, single', time, bench), note: title };
+}
+
 export async function product(bench: Bench): Promise<Figure[]> {
   const { device } = bench;
   const { subgroupSize, lanes } = device.target;
   const n = edgeFor(device, 7);
   const chosen = await laplacian(device, n, 7);
+  const figures = [await device.scope(() => singleProduct(bench, chosen, `7 points, ${n}³`))];
+  if (bench.onlyHeadlines) return figures;
+
   const [x, y] = [filled(chosen, Math.sin), vectorIn(chosen.space, 'double')];
   const csr = [1, 2, 4, subgroupSize].map((threads) => ({
     stride: 1,
@@ -43,7 +61,6 @@ export async function product(bench: Bench): Promise<Figure[]> {
   }));
   const layouts = [...csr, { stride: lanes, threadsPerRow: 1 }];
 
-  const figures = [];
   for (const [name, layout] of new Map(layouts.map((layout) => [describeLayout(layout), layout]))) {
     const time = await device.scope(async () => {
       const A = await laplacian(device, n, 7, layout);
@@ -71,32 +88,31 @@ function setUpAndSolve(A: SparseMatrix, b: Vector, options: AmgOptions = {}) {
       setUp: secondsOf('set-up'),
       solve: secondsOf('solve'),
       compile: secondsOf('compile'),
+      whole: totalOf(phases.filter(({ phase }) => phase !== 'compile')),
       phases,
       report,
     };
   });
 }
 
-async function wholeSolves(A: SparseMatrix, title: string): Promise<Figure[]> {
-  const { device } = A.space;
+async function wholeSolves(bench: Bench, A: SparseMatrix, title: string): Promise<Figure[]> {
+  const { device } = bench;
   const b = filled(A, () => 1);
   const first = await setUpAndSolve(A, b);
   const samples = [];
   while (samples.length < SAMPLES) samples.push(await setUpAndSolve(A, b));
-  samples.sort((p, q) => p.setUp + p.solve - (q.setUp + q.solve));
-  const { setUp, solve, report } = samples[(SAMPLES - 1) / 2] ?? first;
-  const { phases } = await setUpAndSolve(A, b, { part: (name, work) => device.phase(name, work) });
-
+  samples.sort((p, q) => p.whole.seconds - q.whole.seconds);
+  const { setUp, solve, whole, report } = samples[(SAMPLES - 1) / 2] ?? first;
   const outcome = `${report.iterations} iterations, true residual ${report.residual.toExponential(1)}`;
+  const headline = { ...besideCopy('AMG set-up and CG', whole, bench), note: `${title}; ${outcome}` };
+  if (bench.onlyHeadlines) return [headline];
+
+  const { phases } = await setUpAndSolve(A, b, { part: (name, work) => device.phase(name, work) });
   return [
-    { name: 'AMG set-up and CG', seconds: setUp + solve, note: title },
-    {
-      name: 'AMG set-up and CG, the first time',
-      seconds: first.setUp + first.solve,
-      note: 'without compiling',
-    },
+    headline,
+    { name: 'AMG set-up and CG, the first time', seconds: first.whole.seconds, note: 'without compiling' },
     { name: 'AMG and CG, compiling', seconds: first.compile },
-    { name: 'CG with AMG', seconds: solve, note: outcome },
+    { name: 'CG with AMG', seconds: solve },
     { name: 'AMG set-up', seconds: setUp },
     ...phases
       .filter(({ phase }) => phase !== 'solve')
@@ -142,10 +158,14 @@ async function allocation(device: Device, length: number): Promise<Figure> {
 export async function multigrid(bench: Bench): Promise<Figure[]> {
   const { device } = bench;
   const [n, m] = [edgeFor(device, 7), edgeFor(device, 15)];
-  const [A, pressure] = [await laplacian(device, n, 7), await laplacian(device, m, 15)];
+  const A = await laplacian(device, n, 7);
+  const solves = await wholeSolves(bench, A, `7 points, ${n}³`);
+  if (bench.onlyHeadlines) return solves;
+
+  const pressure = await laplacian(device, m, 15);
   const velocity = new SparseMatrix(pressure.pattern, pressure.values, 3);
   return [
-    ...(await wholeSolves(A, `7 points, ${n}³`)),
+    ...solves,
     await allocation(device, 1),
     await allocation(device, n ** 3),
     ...(await cycleAndRefresh(bench, `7 points, ${n}³`, A)),

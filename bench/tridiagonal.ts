@@ -4,7 +4,7 @@ import { BANDS, type Bands, residualOf } from '../src/linalg/tridiagonal/bands.j
 import { convert, type Layout } from '../src/linalg/tridiagonal/layout.js';
 import { layoutOn } from '../src/linalg/tridiagonal/solve.js';
 import { Spike, TUNING } from '../src/linalg/tridiagonal/spike.js';
-import { type Bench, besideCopy, type Figure, timed } from './benchmark.js';
+import { type Bench, besideCopy, type Figure, sizeClassOf, timed } from './benchmark.js';
 
 const ROWS = { gpu: 2 ** 23, cpu: 2 ** 20 };
 const [WARM_UP, SAMPLES] = [20, 21];
@@ -62,7 +62,7 @@ export function timeSolve(
 
 export async function tridiagonal(bench: Bench): Promise<Figure[]> {
   const { device } = bench;
-  const rows = ROWS[device.info.backend === 'cpu' ? 'cpu' : 'gpu'];
+  const rows = ROWS[sizeClassOf(device)];
   const layout = layoutOn(device, rows, 1);
   const figures: Figure[] = [];
   if (layout.tile > 1) {

@@ -11,6 +11,7 @@ interface Options {
   device: DeviceChoice;
   extent?: number;
   cubes?: number;
+  list?: boolean;
   json?: boolean;
 }
 
@@ -18,11 +19,8 @@ export function registerBench(program: Command): void {
   program
     .command('bench')
     .description('measure kernels and solvers beside the limits of the device')
-    .argument(
-      '[names...]',
-      'copy, launch, hop, solve, clover, block, staggered, multishift, rhmc, gauge, product, amg, factor, ' +
-        'pivoting, tridiagonal, flow, fft, direct or tree; all of them by default',
-    )
+    .argument('[names...]', 'such as hop, amg, flow or tree, or all (default: the headline figures)')
+    .option('--list', 'print the names of the benchmarks')
     .addOption(deviceOption())
     .option(
       '--extent <sites>',
@@ -41,18 +39,23 @@ export function registerBench(program: Command): void {
 async function bench(asked: string[], options: Options): Promise<void> {
   const { BENCHMARKS, runBenchmarks } = await import('../bench/index.js');
   const known = [...BENCHMARKS.keys()];
-  const unknown = asked.find((name) => !known.includes(name));
+  if (options.list) {
+    print(known.join('\n'));
+    return;
+  }
+  const unknown = asked.find((name) => name !== 'all' && !known.includes(name));
   if (unknown !== undefined)
     throw new InputError(`there is no benchmark ${quoted(unknown)}; there are ${known.join(', ')}`);
   if (options.extent !== undefined && options.extent % 2 !== 0) throw new InputError('--extent must be even');
 
+  const { sizeClassOf } = await import('../bench/benchmark.js');
   const { openDevice } = await import('../src/compute/open.js');
   const device = await openDevice(options.device);
-  const extent = options.extent ?? (device.info.backend === 'cpu' ? 16 : 32);
+  const extent = options.extent ?? (sizeClassOf(device) === 'cpu' ? 16 : 32);
   const lattice = [extent, extent, extent, extent] as const;
   const sizes = { lattice, cubesAlongEdge: options.cubes };
   const figures = [];
-  for await (const figure of runBenchmarks(device, sizes, asked.length > 0 ? asked : known)) {
+  for await (const figure of runBenchmarks(device, sizes, asked.includes('all') ? known : asked)) {
     say(`${figure.name}: ${rowOf(figure)[1]}`);
     figures.push(figure);
   }
@@ -68,9 +71,13 @@ async function bench(asked: string[], options: Options): Promise<void> {
   print(table([header, ...figures.map(rowOf)], 'lrrrll').join('\n'));
 }
 
+function describeTime(seconds: number): string {
+  if (seconds < 1e-3) return `${significant(seconds * 1e6, 3)} µs`;
+  return seconds < 1 ? `${significant(seconds * 1e3, 3)} ms` : `${significant(seconds, 3)} s`;
+}
+
 function rowOf({ name, seconds, gigaflops, gigabytesPerSecond, share, note = '' }: Figure): string[] {
   const rate = (value?: number) => (value === undefined ? '' : significant(value, 4));
-  const time = seconds < 1e-3 ? `${significant(seconds * 1e6, 3)} µs` : `${significant(seconds * 1e3, 3)} ms`;
   const fraction = share ? `${(100 * share.value).toFixed(1)}% of ${share.of}` : '';
-  return [name, time, rate(gigaflops), rate(gigabytesPerSecond), fraction, note];
+  return [name, describeTime(seconds), rate(gigaflops), rate(gigabytesPerSecond), fraction, note];
 }
