@@ -1,7 +1,14 @@
 /** WGSL. Uniforms are in bind group 0, after a slot that stays zero; arrays are in bind group 1, in order. */
 import { SLOT_BYTES } from '../backend.js';
 import { type Dialect, elementaryFunctions, indent, INFIX, type Place, type Templates } from '../printer.js';
-import { type ArrayDeclaration, arraysIn, type Constant, type Program, type ScalarType } from '../program.js';
+import {
+  type ArrayDeclaration,
+  arraysIn,
+  type Constant,
+  type Program,
+  type ScalarType,
+  type Statement,
+} from '../program.js';
 import { doubleArithmetic, doubleLiteral, singleLiteral } from './double-float.js';
 import { ELEMENTARY_FUNCTIONS } from './elementary.js';
 
@@ -135,6 +142,19 @@ function globals(program: Program): string[] {
   ];
 }
 
+/** Only then must a barrier order the accesses to device arrays too, which costs far more than shared ones. */
+function readsWhatItWrites(statements: readonly Statement[]): boolean {
+  return statements.some((statement) => {
+    if (statement.kind === 'if') return readsWhatItWrites([...statement.then, ...statement.otherwise]);
+    if (statement.kind === 'loop') return readsWhatItWrites(statement.body);
+    return (
+      statement.kind === 'load' &&
+      statement.from.array.space === 'device' &&
+      statement.from.array.access !== 'read'
+    );
+  });
+}
+
 export interface Abilities {
   subgroups: boolean;
   fusedMultiplyAdd: boolean;
@@ -150,6 +170,7 @@ function wrap(abilities: Abilities, program: Program, body: string): string {
   ];
   return `${abilities.subgroups ? 'enable subgroups;\ndiagnostic(off, subgroup_uniformity);' : ''}
 ${globals(program).join('\n')}
+fn barrier() { ${readsWhatItWrites(program.body) ? 'storageBarrier(); ' : ''}workgroupBarrier(); }
 ${MUL_HIGH}${doubleArithmetic(abilities.fusedMultiplyAdd)}${ELEMENTARY_FUNCTIONS}
 @compute @workgroup_size(${program.workgroupSize})
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) member: u32) {
@@ -187,7 +208,7 @@ export function wgslDialect(abilities: Abilities): Dialect {
     compareExchange: (at, expected, value) =>
       `atomicCompareExchangeWeak(&${cellsAt(at).join()}, ${expected}, ${value}).exchanged`,
     loadUniform: (from) => `workgroupUniformLoad(&${cellsAt(from).join()})`,
-    barrier: 'storageBarrier(); workgroupBarrier();',
+    barrier: 'barrier();',
     endlessLoop: 'loop',
     wrap: (program, body) => wrap(abilities, program, body),
   };
