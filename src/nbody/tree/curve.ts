@@ -71,15 +71,17 @@ const makeKeys = kernel({
     keys: writes(integers()),
     order: writes(integers()),
     words: integer(),
+    list: optional(reads(integers())),
     bodies: reads(reals(4)),
     frame: frameParameter(),
     cube: cubeParameter(),
   },
   cost: ({ words }) => ({ flops: 200 * words, bytes: 36 + 4 * words }),
-  body(item, { keys, order, words, bodies, frame, cube }) {
-    const nextWord = keyWords(cube, frame.place(loadFour(bodies, item)[0]));
-    forRange({ below: words }, (word) => keys.set(item.mul(words).add(word), nextWord()));
-    order.set(item, item);
+  body(item, { keys, order, words, list, bodies, frame, cube }) {
+    const particle = list?.at(item) ?? item;
+    const nextWord = keyWords(cube, frame.place(loadFour(bodies, particle)[0]));
+    forRange({ below: words }, (word) => keys.set(particle.mul(words).add(word), nextWord()));
+    order.set(item, particle);
   },
 });
 
@@ -112,6 +114,9 @@ const gatherBodies = kernel({
   },
 });
 
+/** The first `count` particles, or as many that are listed in ascending order. */
+export type Sources = Pick<Particles, 'bodies' | 'count'> & { list?: Words };
+
 export class Curve {
   /** The particle at each place. */
   readonly order: Words;
@@ -142,10 +147,15 @@ export class Curve {
     return (4 + 32 + 4 * MOST_WORDS + 4) * count + PairSorter.bytes(count);
   }
 
-  sort({ bodies, count }: Particles, frame: Frame, cube: Cube, words: number): Keys {
+  /** Three arrays of at least a word for each particle, for any use until the next sort. */
+  get scratch(): [Words, Words, Words] {
+    return [this.keys, this.picked, this.order];
+  }
+
+  sort({ bodies, count, list }: Sources, frame: Frame, cube: Cube, words: number): Keys {
     const { device, keys, order, picked, givenSoftenings: given } = this;
     const from = { keys, order, words };
-    device.launch(makeKeys, count, { ...from, bodies, frame, cube });
+    device.launch(makeKeys, count, { ...from, list, bodies, frame, cube });
     for (let word = words - 1; word >= 0; word--) {
       device.launch(pickWord, count, { picked, from, word });
       this.sorter.sort(picked, order, WORD_BITS, count);

@@ -16,9 +16,10 @@ import {
 import type { Particles } from '../particles.js';
 import { allocateCells, cellBytes, type Cells } from './cells.js';
 import { type Cube, cubeFinder } from './cube.js';
-import { Curve, MOST_WORDS } from './curve.js';
+import { Curve, MOST_WORDS, type Sources } from './curve.js';
 import { Groups } from './groups.js';
 import { sumAllMoments } from './moments.js';
+import { neighbourhoodOf } from './neighbourhood.js';
 import { CellSplitter, type Census } from './split-cells.js';
 import { walkersOn, walkTree } from './walk.js';
 
@@ -93,13 +94,26 @@ export class TreeSolver implements PairSolver {
 
   async evaluate(particles: Particles, frame: Frame, output: Output, active?: Active): Promise<Interactions> {
     const cube = await this.device.phase('sort', () => this.findCube(particles, frame));
-    await this.build(particles, frame, cube, active);
+    const sources = active
+      ? await this.device.phase('sort', () => this.sourcesFor(active, particles, frame))
+      : particles;
+    if (sources.count === 0) return { particles: 0, cells: 0 };
+    await this.build(sources, frame, cube, active);
     await this.walk(frame, output);
     return this.interactions();
   }
 
+  /** Most substeps are for a few particles in the densest halos, which feel only a small part of a periodic box. */
+  private async sourcesFor(active: Active, particles: Particles, frame: Frame): Promise<Sources> {
+    const { selection } = this;
+    const near = neighbourhoodOf(active, particles, frame, this.curve.scratch);
+    if (!near) return particles;
+    selection.choose(near, undefined, particles.count);
+    return { bodies: particles.bodies, count: await selection.size(), list: selection.list };
+  }
+
   /** Makes the tree, and the groups of the active particles, or of all. The tree holds until the next is built. */
-  async build(particles: Particles, frame: Frame, cube: Cube, active?: Active): Promise<Tree> {
+  async build(particles: Sources, frame: Frame, cube: Cube, active?: Active): Promise<Tree> {
     const { device, cells, curve, law, theta } = this;
     const usual = await this.sortAndSplit(particles, frame, cube, USUAL_WORDS);
     const { generations, levels } =
@@ -121,7 +135,7 @@ export class TreeSolver implements PairSolver {
     return tree;
   }
 
-  private async sortAndSplit(particles: Particles, frame: Frame, cube: Cube, words: number): Promise<Census> {
+  private async sortAndSplit(particles: Sources, frame: Frame, cube: Cube, words: number): Promise<Census> {
     const keys = await this.device.phase('sort', () => this.curve.sort(particles, frame, cube, words));
     return this.device.phase('build', async () => {
       for (let leafSize = LEAF_SIZE; ; leafSize *= 2) {

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { ForceCheck } from '../../../src/nbody/gravity/force-error.js';
 import { Law } from '../../../src/nbody/gravity/law.js';
 import { outputTo } from '../../../src/nbody/gravity/solver.js';
@@ -151,6 +151,33 @@ await onEachBackend(
       ];
       const errors = await forceErrors(device, particles, { theta: 0.2 });
       expect(Math.max(errors.p99, errors.potential)).toBeLessThan(1e-3);
+    });
+
+    it('leaves out of a substep’s tree only what no active particle feels', async () => {
+      const list = moved(cluster(3000), (x) => x / 5);
+      // Active ones lie about a corner of the box, and in one other place.
+      const isActive = list.map(({ position }, index) => index === 7 || Math.hypot(...position) < 0.03);
+      const options = { method: 'treepm', box: 1, grid: 64, theta: 0 };
+      await device.scope(async () => {
+        const { gravity } = await gravityOf(device, list, options);
+        await gravity.updateShortRange();
+        const exact = await gravity.shortRange.read();
+        gravity.shortRange.clear();
+        const rungs = device.array('u32', list.length).write(isActive.map(Number));
+        const sort = vi.spyOn(Curve.prototype, 'sort');
+        await gravity.updateShortRange({ rungs, from: 1 });
+        expect(sort.mock.lastCall[0].count).toBeLessThan(0.8 * list.length);
+        sort.mockRestore();
+
+        const found = await gravity.shortRange.read();
+        const errors = isActive.map((is, item) =>
+          is
+            ? accelerationError(found.subarray(4 * item), exact.subarray(4 * item))
+            : Math.abs(found[4 * item]),
+        );
+        expect(Math.max(...errors)).toBeLessThan(1e-5);
+        expect(await gravity.updateShortRange({ rungs, from: 2 })).toEqual({ particles: 0, cells: 0 });
+      });
     });
 
     it('adds the forces and the work of a foreign tree, and never opens a pruned cell', async () => {
