@@ -1,8 +1,10 @@
 /**
  * The products A†B of blocks, summed in a fixed order. They have too many terms for `reduction`, and what follows from
  * them is the work of a whole workgroup. Each workgroup sums a stretch of rows in their own precision, and one
- * workgroup then adds these partial sums up in double.
+ * workgroup then adds these partial sums up in double. With several ranks, it is given their total instead.
  */
+import type { DeviceArray } from '../compute/device-array.js';
+import { cooperativeKernel, integer, reads, type RealArray, reals, writes } from '../compute/kernel.js';
 import {
   type ArrayView,
   barrier,
@@ -19,6 +21,7 @@ import {
   withWorkgroupSums,
 } from '../compute/language/index.js';
 import type { Target } from '../compute/program.js';
+import { sumOverRanks } from '../compute/ranks/sum.js';
 import { MOST_GROUPS } from '../compute/stretches.js';
 import { indicesBelow, SmallMatrix } from './block-matrix.js';
 import type { Rows } from './block-rows.js';
@@ -79,6 +82,44 @@ function matrixOf([, , kind]: Product<string>, columns: number, term: (index: In
   });
 }
 
+/** It has a workgroup for each term. */
+const addPartials = cooperativeKernel({
+  name: 'blockTotals',
+  parameters: { partials: reads(reals()), count: integer(), totals: writes(reals()) },
+  cost: () => ({ flops: 0, bytes: 0 }),
+  groups: (terms) => terms,
+  body({ group: term, member, size }, { partials, count, totals }) {
+    const sum = variable(Real.of('double', 0));
+    forRange({ from: member, below: count, step: size }, (k) =>
+      sum.update((before) => before.add(partials.at(term.mul(MOST_GROUPS).add(k)).to('double'))),
+    );
+    withWorkgroupSums([sum.get()], (total) => totals.store(term, total));
+  },
+});
+
+/** For each term, `count` numbers that add up to it. Those of two terms begin `spacing` apart. */
+export interface PartialSums {
+  partials: RealArray;
+  count: number;
+  spacing: number;
+}
+
+/** From the sums that `count` workgroups of each rank have stored. It can be recorded. */
+export function sumsOfAllRanks(
+  { partials, totals }: { partials: RealArray; totals: DeviceArray<'f64'> },
+  terms: number,
+  count: number,
+): PartialSums {
+  const { device } = partials;
+  if (device.ranks.size === 1) {
+    device.countSum();
+    return { partials, count, spacing: MOST_GROUPS };
+  }
+  device.launch(addPartials, terms, { partials, count, totals });
+  sumOverRanks(totals, terms);
+  return { partials: totals, count: 1, spacing: 1 };
+}
+
 export class BlockSums<V extends string> {
   constructor(
     private readonly products: readonly Product<V>[],
@@ -105,8 +146,8 @@ export class BlockSums<V extends string> {
     );
   }
 
-  /** Adds up the partial sums of `groups` workgroups. */
-  total({ member, size }: Thread, partials: ArrayView<Real>, groups: Int): SmallMatrix[] {
+  /** Adds up `PartialSums`. */
+  total({ member, size }: Thread, partials: ArrayView<Real>, groups: Int, spacing: number): SmallMatrix[] {
     const terms = termsOfAll(this.products, this.columns);
     const rounds = Math.ceil(terms / MOST_TERMS_AT_ONCE);
     const offsets = indicesBelow(Math.ceil(terms / rounds));
@@ -114,7 +155,7 @@ export class BlockSums<V extends string> {
     forRange({ below: terms, step: offsets.length }, (first) => {
       // The last round may repeat its last term.
       const term = (offset: number) => first.add(offset).min(terms - 1);
-      const partial = (group: Int, offset: number) => partials.at(term(offset).mul(MOST_GROUPS).add(group));
+      const partial = (group: Int, offset: number) => partials.at(term(offset).mul(spacing).add(group));
       const sums = variable(offsets.map(() => Real.of('double', 0)));
       forRange({ from: member, below: groups, step: size }, (group) =>
         sums.update((before) => before.map((sum, offset) => sum.add(partial(group, offset).to('double')))),

@@ -31,7 +31,7 @@ import { type Precision, REAL_TYPE } from '../compute/program.js';
 import { groupsFor, MOST_GROUPS, stretchOf } from '../compute/stretches.js';
 import { indicesBelow, SmallMatrix } from './block-matrix.js';
 import { blockParameter, type Factor, MOST_COLUMNS, ROW_REALS, Rows } from './block-rows.js';
-import { BlockSums, type Product, summingGroupSize, termsOfAll } from './block-sums.js';
+import { BlockSums, type Product, summingGroupSize, sumsOfAllRanks, termsOfAll } from './block-sums.js';
 import { krylov, type KrylovMethod } from './krylov.js';
 import type { Operator, Vector } from './operator.js';
 import { PACKET_REALS } from './packet.js';
@@ -52,6 +52,8 @@ export interface BlockWorkspace<V extends string> extends Workspace<V> {
   /** The same in the blocks' precision, after a number that is 1 while sweeps without sums are to run. */
   factors: Vector;
   partials: Vector;
+  /** Their sums, on the way through the ranks. */
+  totals: DeviceArray<'f64'>;
 }
 
 export type BlockSweep<V extends string> = (workspace: BlockWorkspace<V>) => void;
@@ -126,6 +128,7 @@ export function blockMethodOver<Extra extends string, M extends string>(
       parameters: {
         columns: constant<number>(),
         partials: reads(reals()),
+        spacing: constant<number>(),
         matrices: writes(reals(2)),
         factors: writes(reals(2)),
         progress: writes(reals()),
@@ -133,7 +136,7 @@ export function blockMethodOver<Extra extends string, M extends string>(
       cost: () => ({ flops: 0, bytes: 0 }),
       workgroupSize: summingGroupSize,
       groups: () => 1,
-      body(thread, { columns, partials, matrices, factors, progress }) {
+      body(thread, { columns, partials, spacing, matrices, factors, progress }) {
         const isFirst = thread.member.eq(0);
         const running = uniformly(select(isRunning(progress), uint(1), uint(0)));
         when(isFirst, () => factors.store(0, [running.toReal(factors.precision), 0]));
@@ -142,6 +145,7 @@ export function blockMethodOver<Extra extends string, M extends string>(
             thread,
             partials,
             thread.items,
+            spacing,
           );
           const before = (matrix: M) => SmallMatrix.in(matrices, columns, firstOf(matrix, columns));
           const outcome = then(
@@ -236,7 +240,9 @@ export function blockMethodOver<Extra extends string, M extends string>(
       const args = argumentsOf(workspace);
       const { device } = workspace.space;
       device.launch(partialSums, args.stride, args);
-      device.launch(nextMatrices, groupsFor(args.stride, partialSums.targetOn(device.target)), args);
+      const groups = groupsFor(args.stride, partialSums.targetOn(device.target));
+      const all = sumsOfAllRanks(workspace, termsOfAll(summed, args.columns), groups);
+      device.launch(nextMatrices, all.count, { ...args, ...all });
     };
   }
 
@@ -261,6 +267,7 @@ export function blockMethodOver<Extra extends string, M extends string>(
           matrices: device.array('f64', 2 * entries),
           factors: device.array(REAL_TYPE[precision], 2 * (1 + entries)),
           partials: device.array(REAL_TYPE[precision], MOST_GROUPS * Math.max(...terms)),
+          totals: device.array('f64', Math.max(...terms)),
         };
         const plain: KrylovMethod<V> = {
           vectors: ['x', 'r', ...blocks],

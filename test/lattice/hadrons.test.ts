@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { checkMeasurements, derivedOf, familiesOf } from '../../src/kinds/lattice/measurements/specs.js';
 import { Geometry } from '../../src/lattice/geometry.js';
 import { QuarkField } from '../../src/lattice/hadrons/quark-field.js';
-import { smear } from '../../src/lattice/hadrons/smearing.js';
+import { smearerOf } from '../../src/lattice/hadrons/smearing.js';
 import { Source } from '../../src/lattice/hadrons/sources.js';
 import { Valence } from '../../src/lattice/hadrons/valence.js';
 import { onNativeBackends } from '../support/devices.js';
@@ -159,7 +159,7 @@ await onNativeBackends('hadrons', (device) => {
 
     (await new Source({ shape: 'point' }, field, spare).at([1, 2, 0, 2]))(3, 1);
     const expected = thrice(await read()).flat(3);
-    smear(field, spare, smearing);
+    smearerOf(field, spare, smearing)();
     expect(relativeDifference((await read()).flat(3), expected)).toBeLessThan(1e-13);
     (await new Source({ shape: 'smeared', ...smearing }, field, spare).at([1, 2, 0, 2]))(3, 1);
     expect(relativeDifference((await read()).flat(3), expected)).toBeLessThan(1e-13);

@@ -12,7 +12,7 @@ import type { Contraction } from './contractions.js';
 import { Densities } from './densities.js';
 import { Propagator } from './propagator.js';
 import { COLOURS } from './quark-field.js';
-import { smear, type Smearing } from './smearing.js';
+import { smearerOf, type Smearing } from './smearing.js';
 import { type Position, Source, type SourceShape } from './sources.js';
 import type { Effort, Valence } from './valence.js';
 
@@ -39,6 +39,7 @@ export interface Hadrons extends Effort {
 
 export class HadronCorrelators {
   private readonly source: Source;
+  private readonly smearSink: (() => void) | undefined;
   private readonly propagator: Propagator;
   private readonly densities: Densities;
   private readonly slices: number;
@@ -50,6 +51,7 @@ export class HadronCorrelators {
   ) {
     const { gauge, quark, source, solution } = valence;
     this.source = new Source(options.source, source, solution);
+    this.smearSink = options.sink && smearerOf(solution, source, options.sink);
     this.propagator = new Propagator(gauge, source.spins);
     this.densities = new Densities(gauge, CONTRACTIONS[quark.action].mesons.channels.length);
     this.slices = gauge.geometry.global[TIME];
@@ -74,13 +76,13 @@ export class HadronCorrelators {
   }
 
   private async solveFrom(position: Position): Promise<void> {
-    const { valence, propagator, options } = this;
+    const { valence, propagator } = this;
     const setColumn = await this.source.at(position);
     for (let spin = 0; spin < propagator.spins; spin++) {
       for (let colour = 0; colour < COLOURS; colour++) {
         setColumn(spin, colour);
         await valence.solve();
-        if (options.sink) smear(valence.solution, valence.source, options.sink);
+        this.smearSink?.();
         propagator.setColumn(spin, colour, valence.solution);
       }
     }

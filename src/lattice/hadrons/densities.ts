@@ -46,12 +46,19 @@ export class Densities {
     this.sums = device.array('f64', terms * geometry.local[TIME]);
   }
 
-  /** By term, then by slice. */
+  /** By term, then by slice of the whole lattice. */
   async sliceSums(): Promise<number[][]> {
     const { values, sums, geometry, terms } = this;
     values.device.launch(sumSlices, sums.length, { values, sums, sliceVolume: geometry.sliceVolume });
-    const all = await sums.read();
-    const slices = geometry.local[TIME];
+    const own = await sums.read();
+    const [ownSlices, slices] = [geometry.local[TIME], geometry.global[TIME]];
+    const share = new Float64Array(terms * slices);
+    for (let term = 0; term < terms; term++)
+      share.set(
+        own.subarray(term * ownSlices, (term + 1) * ownSlices),
+        term * slices + geometry.origin[TIME],
+      );
+    const all = values.device.ranks.sum(share);
     return Array.from({ length: terms }, (_, term) => [...all.subarray(term * slices, (term + 1) * slices)]);
   }
 }

@@ -1,17 +1,9 @@
 /** A quark propagator S(x) = Σ_y M⁻¹(x, y) source(y), held on the device in the form that contractions read. */
 import { fieldOf } from '../../compute/field.js';
-import {
-  constant,
-  integer,
-  kernel,
-  type Parameter,
-  reads,
-  type RealArray,
-  writes,
-} from '../../compute/kernel.js';
+import { integer, kernel, type Parameter, reads, type RealArray, writes } from '../../compute/kernel.js';
 import { Complex, type Index, type Int, uint } from '../../compute/language/index.js';
 import type { GaugeField } from '../gauge/field.js';
-import { EVEN, type Geometry, ODD } from '../geometry.js';
+import { EVEN, geometryParameter, ODD } from '../geometry.js';
 import { COLOUR_VECTOR_BYTES, COLOURS, halfField, type QuarkField, type Spins } from './quark-field.js';
 
 /** An item holds every spin of the sink, for one site and pair of colours. */
@@ -31,7 +23,7 @@ function columnKernel(spins: Spins) {
   return kernel({
     name: 'storeColumn',
     parameters: {
-      geometry: constant<Geometry>(),
+      geometry: geometryParameter,
       stored: writes(sinkSpins(spins)),
       column: halfField(reads),
       parity: integer(),

@@ -13,7 +13,7 @@ export const COLOUR_VECTOR_BYTES = 48;
 export const SPINS = { wilson: 4, staggered: 1 } as const;
 export type Spins = (typeof SPINS)[keyof typeof SPINS];
 
-function colourVectors(spins: Spins) {
+export function colourVectors(spins: Spins) {
   return fieldOf({
     reals: 2 * COLOURS * spins,
     fromReals: (reals) => Array.from({ length: spins }, (_, spin) => ColourVector.fromReals(reals, spin)),

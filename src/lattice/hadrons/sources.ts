@@ -14,10 +14,10 @@ import { constant, integer, kernel, optional, reads, real, struct, writes } from
 import { Bool, Complex, type Int, Real, select } from '../../compute/language/index.js';
 import { CoulombGauge, rotationIndex } from '../gauge/coulomb.js';
 import { linkField } from '../gauge/field.js';
-import { EVEN, type Geometry, ODD, type Site, TIME } from '../geometry.js';
+import { EVEN, type Geometry, geometryParameter, ODD, type Site, TIME } from '../geometry.js';
 import { ColourVector } from '../su3.js';
 import { COLOUR_VECTOR_BYTES, halfField, type QuarkField } from './quark-field.js';
-import { smear, type Smearing } from './smearing.js';
+import { smearerOf, type Smearing } from './smearing.js';
 
 export type Position = readonly [x: number, y: number, z: number, t: number];
 
@@ -42,7 +42,7 @@ function squaredDistance(geometry: Geometry, x: Site, centre: readonly [Int, Int
 const placeSource = kernel({
   name: 'placeSource',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     field: halfField(writes),
     spins: constant<number>(),
     parity: integer(),
@@ -75,20 +75,22 @@ const placeSource = kernel({
 
 export class Source {
   private readonly coulomb: CoulombGauge | undefined;
+  private readonly smear: ((slice: number) => void) | undefined;
 
   /** Columns are written to `field`, with `spare` as workspace. */
   constructor(
     private readonly shape: SourceShape,
     private readonly field: QuarkField,
-    private readonly spare: QuarkField,
+    spare: QuarkField,
   ) {
     const needsGauge = shape.shape === 'gaussian' || shape.shape === 'wall';
     this.coulomb = needsGauge ? new CoulombGauge(field.gauge) : undefined;
+    this.smear = shape.shape === 'smeared' ? smearerOf(field, spare, shape) : undefined;
   }
 
   /** Gives the function that writes one column of the source at this position. */
   async at([x, y, z, t]: Position): Promise<(spin: number, colour: number) => void> {
-    const { shape, field, spare, coulomb } = this;
+    const { shape, field, coulomb, smear } = this;
     const { spins, gauge } = field;
     const { device, geometry } = gauge;
     await coulomb?.fix(t);
@@ -99,7 +101,7 @@ export class Source {
       const column = { geometry, spins, centre: { x, y, z, t }, spin, colour, spread };
       for (const parity of [EVEN, ODD] as const)
         device.launch(placeSource, geometry.halfVolume, { ...column, field: field.half(parity), parity });
-      if (shape.shape === 'smeared') smear(field, spare, shape, t);
+      smear?.(t);
     };
   }
 }

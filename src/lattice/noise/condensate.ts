@@ -32,8 +32,8 @@ export interface CondensateSettings {
 export type CondensateSamples = Record<'condensate' | 'numberRe' | 'numberIm', number[]>;
 
 /** The sites that are on no boundary. */
-export function quarkVolume({ boundary, volume, sliceVolume }: Geometry): number {
-  return boundary === 'periodic' ? volume : volume - 2 * sliceVolume;
+export function quarkVolume({ boundary, global: [nx, ny, nz, nt] }: Geometry): number {
+  return nx * ny * nz * (boundary === 'periodic' ? nt : nt - 2);
 }
 
 function tracesOf(

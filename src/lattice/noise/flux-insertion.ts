@@ -6,10 +6,11 @@
  * has the same trace with M⁻¹, and is the derivative for angles whose slopes are a′ + ∇λ in place of a′. The noise's
  * variance follows Σ|a′ + ∇λ|². That grows as N_y for λ = 0, and only as ln N_y at its minimum, the Landau gauge.
  */
-import { constant, integer, kernel, reads, real, reals, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, real, reals, writes } from '../../compute/kernel.js';
 import { Complex } from '../../compute/language/index.js';
 import { type Vector, vectorIn } from '../../linalg/operator.js';
-import { EVEN, type Geometry, ODD, type Parity } from '../geometry.js';
+import { EVEN, type Geometry, geometryParameter, ODD, type Parity } from '../geometry.js';
+import { opposite } from '../quarks/even-odd.js';
 import { COLOUR_REALS, colourField } from '../staggered/field.js';
 import type { StaggeredOperator } from '../staggered/operator.js';
 import { magneticAngles } from '../staggered/phases.js';
@@ -40,7 +41,7 @@ function landauGauge(geometry: Geometry, charge: number): Float64Array {
 const addTurned = kernel({
   name: 'addTurned',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     lambda: reads(reals()),
     result: writes(colourField),
     parity: integer(),
@@ -68,7 +69,7 @@ export function fluxInsertion(K: StaggeredOperator): Insertion {
 
   function applyTo(result: Vector, parity: Parity, source: Vector): void {
     turned.clear();
-    add(turned, parity === EVEN ? ODD : EVEN, 1, source);
+    add(turned, opposite(parity), 1, source);
     K.D.hop(hopped, parity, [1, turned]);
     derivative.hop(result, parity, [1, source], [1, hopped]);
     K.D.hop(hopped, parity, [1, source]);

@@ -4,10 +4,13 @@
  *
  *   (∂M/∂θ ψ)(x) = −(κ/N_t) [ i (1 − γ_t) V(x) ψ(x + t̂) − i (1 + γ_t) V†(x − t̂) ψ(x − t̂) ].
  */
-import { integer, kernel, reads, real, writes } from '../../compute/kernel.js';
-import { Real, uint } from '../../compute/language/index.js';
+import { integer, kernel, optional, reads, real, writes } from '../../compute/kernel.js';
+import { Bool, Real, uint } from '../../compute/language/index.js';
 import { EVEN, ODD, type Site, TIME } from '../geometry.js';
+import { opposite } from '../quarks/even-odd.js';
+import { across } from '../quarks/halo.js';
 import { bytesPerLink } from '../quarks/links.js';
+import { halfSpinorField } from '../wilson/halo.js';
 import { HOP_FLOPS, hoppingOf, hoppingParameters, linkFactor } from '../wilson/hop.js';
 import type { WilsonOperator } from '../wilson/operator.js';
 import { eachSpin, Spinor, SPINOR_REALS, spinorField } from '../wilson/spinor.js';
@@ -20,20 +23,22 @@ const hopInTime = kernel({
     result: writes(spinorField),
     parity: integer(),
     source: reads(spinorField),
+    halo: optional(reads(halfSpinorField)),
     factor: real(),
   },
   cost: ({ links }) => ({ flops: HOP_FLOPS / 4, bytes: 2 * (bytesPerLink(links) + 8 * SPINOR_REALS) }),
-  body(item, { result, parity, source, factor, ...hopping }) {
+  body(item, { result, parity, source, halo, factor, ...hopping }) {
+    const { geometry } = hopping;
     const t = uint(TIME);
-    const x = hopping.geometry.site(parity, item);
+    const x = geometry.site(parity, item);
     const linkFrom = (tail: Site) =>
       hopping.links.at(tail.link(t)).times(linkFactor(hopping, tail, t).timesI().scale(factor));
     const hops = [
-      { y: x.plus(t), sign: Real.of('double', -1), transport: linkFrom(x) },
-      { y: x.minus(t), sign: Real.of('double', 1), transport: linkFrom(x.minus(t)).adjoint() },
+      { ahead: Bool.of(true), sign: Real.of('double', -1), transport: linkFrom(x) },
+      { ahead: Bool.of(false), sign: Real.of('double', 1), transport: linkFrom(x.minus(t)).adjoint() },
     ];
-    const sum = hops.reduce((spinor, { y, sign, transport }) => {
-      const half = source.at(y.index).project(t, sign);
+    const sum = hops.reduce((spinor, { ahead, sign, transport }) => {
+      const half = across({ geometry, x, mu: t, ahead }, halo, (there) => source.at(there).project(t, sign));
       const moved = eachSpin((spin) => transport.apply(half[spin]));
       return spinor.addProjected(t, sign, moved);
     }, Spinor.zero('double'));
@@ -41,7 +46,7 @@ const hopInTime = kernel({
   },
 });
 
-export function wilsonCurrent({ links, quark }: WilsonOperator): Insertion {
+export function wilsonCurrent({ links, quark, halos }: WilsonOperator): Insertion {
   const { device, geometry } = links.gauge;
   const common = { ...hoppingOf(links, quark, 'double'), factor: -quark.kappa / geometry.global[TIME] };
   return {
@@ -49,8 +54,9 @@ export function wilsonCurrent({ links, quark }: WilsonOperator): Insertion {
       for (const half of [
         { result: result.even, parity: EVEN, source: source.odd },
         { result: result.odd, parity: ODD, source: source.even },
-      ]) {
-        device.launch(hopInTime, geometry.halfVolume, { ...common, ...half });
+      ] as const) {
+        const halo = halos[0].double.fetch(opposite(half.parity), { source: half.source, gammaSign: -1 });
+        device.launch(hopInTime, geometry.halfVolume, { ...common, ...half, halo });
       }
     },
   };

@@ -4,6 +4,7 @@ import { kernel, type Parameter, reads, type RealArray, writes } from '../../com
 import type { Precision } from '../../compute/program.js';
 import { type GaugeField, linkField } from '../gauge/field.js';
 import { ColourMatrix, ColourVector } from '../su3.js';
+import { SiteOrder } from './site-order.js';
 
 const TWO_ROW_REALS = 12;
 const PACKED_BYTES = TWO_ROW_REALS * (4 + 8);
@@ -46,6 +47,8 @@ export function bytesPerLink({ array, format }: LinkArray): number {
 
 /** All the quarks on one gauge field share these. */
 export class QuarkLinks {
+  /** For the hops on a lattice that is split. */
+  readonly siteOrder: SiteOrder | undefined;
   private readonly packed: Record<Precision, RealArray>;
 
   /**
@@ -56,8 +59,9 @@ export class QuarkLinks {
     readonly gauge: GaugeField,
     private readonly known: { unitary: boolean } = { unitary: false },
   ) {
-    const allocate = (precision: Precision) =>
-      twoRowField.allocate(gauge.device, precision, gauge.geometry.links);
+    const { device, geometry } = gauge;
+    const allocate = (precision: Precision) => twoRowField.allocate(device, precision, geometry.storedLinks);
+    this.siteOrder = geometry.split.length > 0 ? new SiteOrder(device, geometry) : undefined;
     this.packed = { single: allocate('single'), double: allocate('double') };
   }
 
@@ -69,6 +73,6 @@ export class QuarkLinks {
   /** Must follow every change of the gauge field. */
   update(): void {
     const { device, geometry, links: U } = this.gauge;
-    device.launch(packLinks, geometry.links, { U, ...this.packed });
+    device.launch(packLinks, geometry.storedLinks, { U, ...this.packed });
   }
 }

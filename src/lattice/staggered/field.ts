@@ -1,10 +1,11 @@
 /** Staggered quark fields: one colour vector on each site of a parity. */
 import type { Device } from '../../compute/device.js';
 import { fieldOf } from '../../compute/field.js';
-import { constant, integer, kernel, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, writes } from '../../compute/kernel.js';
 import { randomStream, type Stream } from '../../compute/random.js';
 import type { Space, Vector } from '../../linalg/operator.js';
-import type { Geometry, Parity } from '../geometry.js';
+import { type Geometry, geometryParameter, type Parity } from '../geometry.js';
+import { haloKind } from '../quarks/halo.js';
 import { ColourVector } from '../su3.js';
 
 export const COLOUR_REALS = 6;
@@ -15,6 +16,15 @@ export const colourField = fieldOf({
   toReals: (vector) => vector.reals,
 });
 
+export const colourHalo = haloKind({
+  name: 'packColourVectors',
+  format: colourField,
+  /** The field begins at the site `first` of its array. */
+  parameters: { source: reads(colourField), first: integer() },
+  realsRead: COLOUR_REALS,
+  item: ({ y }, { source, first }) => source.at(first.add(y.index)),
+});
+
 export function staggeredSpace(device: Device, geometry: Geometry): Space {
   return { device, length: colourField.lengthFor(device, geometry.halfVolume), numbers: 'complex' };
 }
@@ -22,7 +32,7 @@ export function staggeredSpace(device: Device, geometry: Geometry): Space {
 const drawNoise = kernel({
   name: 'staggeredNoise',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     field: writes(colourField),
     parity: integer(),
     random: randomStream(),

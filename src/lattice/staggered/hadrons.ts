@@ -3,9 +3,9 @@
  * Σ_x sign(x) |S(x)|², and the nucleon is Σ Re det S(x) over the sites whose spatial coordinates are even too.
  * All but the Goldstone pion also hold a state of the other parity, which alternates in time.
  */
-import { constant, kernel } from '../../compute/kernel.js';
+import { kernel } from '../../compute/kernel.js';
 import { type Complex, Real, select, uint } from '../../compute/language/index.js';
-import type { Direction, Geometry, Site } from '../geometry.js';
+import { type Direction, geometryParameter, type Site } from '../geometry.js';
 import type { MesonContraction, NucleonContraction } from '../hadrons/contractions.js';
 import { writesDensities } from '../hadrons/densities.js';
 import { propagatorBytes, readsPropagator } from '../hadrons/propagator.js';
@@ -33,7 +33,7 @@ function contraction(name: string, densitiesAt: (x: Site, S: ColourMatrix) => Re
   return kernel({
     name,
     parameters: {
-      geometry: constant<Geometry>(),
+      geometry: geometryParameter,
       propagator: readsPropagator(1),
       densities: writesDensities(),
     },

@@ -6,24 +6,15 @@
  * which is anti-Hermitian. The kernel gives  a·Dψ + b·χ,  so each step of even-odd preconditioning is one pass over
  * memory. With the derivative of w in its table, it gives the derivative of D.
  */
-import {
-  constant,
-  integer,
-  kernel,
-  optional,
-  reads,
-  real,
-  reals,
-  struct,
-  writes,
-} from '../../compute/kernel.js';
+import { integer, kernel, optional, reads, real, reals, struct, writes } from '../../compute/kernel.js';
 import { Complex, forEachOf, select, variable } from '../../compute/language/index.js';
 import type { Vector } from '../../linalg/operator.js';
-import { EVEN, type Geometry, ODD, type Parity } from '../geometry.js';
+import { EVEN, geometryParameter, ODD, type Parity } from '../geometry.js';
+import { across, type Halos, halosOf, regionParameter } from '../quarks/halo.js';
 import { bytesPerLink, type QuarkLinks, readsLinks } from '../quarks/links.js';
 import type { EvenOddField } from '../quarks/sea.js';
 import { ColourVector } from '../su3.js';
-import { COLOUR_REALS, colourField } from './field.js';
+import { COLOUR_REALS, colourField, colourHalo } from './field.js';
 import { bondAt, type PhaseTable } from './phases.js';
 
 /** The count that the field has agreed on, which leaves out the phases and rebuilding the third rows. */
@@ -32,9 +23,10 @@ export const STAGGERED_HOP_FLOPS = 570;
 const hop = kernel({
   name: 'staggeredHop',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     links: readsLinks(),
     phases: reads(reals(2)),
+    region: regionParameter(colourField),
     result: writes(colourField),
     column: integer(),
     /** Of the result's sites. */
@@ -47,21 +39,23 @@ const hop = kernel({
     flops: STAGGERED_HOP_FLOPS + (added ? 2 * COLOUR_REALS : 0),
     bytes: 8 * bytesPerLink(links) + (added ? 3 : 2) * COLOUR_REALS * result.elementBytes,
   }),
-  body(item, { geometry, links, phases, result, column, parity, source, factor, added }) {
+  body(item, { geometry, links, phases, region, result, column, parity, source, factor, added }) {
     const { precision } = result;
-    const x = geometry.site(parity, item);
+    const index = region ? region.order.at(region.first.add(item)) : item;
+    const x = geometry.site(parity, index);
     const zero = ColourVector.of(() => Complex.of(precision, 0));
     const sum = variable(zero);
 
     forEachOf(8, precision, (direction) => {
-      const { forward, neighbour, link, phase } = bondAt(geometry, phases, x, direction);
+      const { mu, forward, link, phase } = bondAt(geometry, phases, x, direction);
       const U = links.at(link);
-      const moved = select(forward, U, U.adjoint()).apply(source.at(neighbour.index));
+      const psi = across({ geometry, x, mu, ahead: forward }, region?.halo, (there) => source.at(there));
+      const moved = select(forward, U, U.adjoint()).apply(psi);
       sum.update((vector) => vector.plus(select(forward, phase, phase.conj().neg()), moved));
     });
 
-    const start = added ? added.field.at(item).scale(added.factor.to(precision)) : zero;
-    const place = column.mul(geometry.halfVolume).add(item);
+    const start = added ? added.field.at(index).scale(added.factor.to(precision)) : zero;
+    const place = column.mul(geometry.halfVolume).add(index);
     result.set(place, start.plus(new Complex(factor.to(precision)), sum.get()));
   },
 });
@@ -70,10 +64,14 @@ export type Summand = readonly [factor: number, field: Vector];
 
 /** D, or one of its derivatives, according to the table. */
 export class Hopping {
+  readonly halos: Halos<{ source: Vector; first: number }>;
+
   constructor(
     readonly links: QuarkLinks,
     readonly phases: PhaseTable,
-  ) {}
+  ) {
+    this.halos = halosOf(links.gauge, colourHalo);
+  }
 
   /** result = factor · D source + added, on the sites of `parity`. */
   hop(result: Vector, parity: Parity, source: Summand, added?: Summand): void {
@@ -83,7 +81,7 @@ export class Hopping {
   /** The same, where `result` holds several fields, with the sites of each after those of the last. */
   hopInto(result: Vector, column: number, parity: Parity, [factor, source]: Summand, added?: Summand): void {
     const { device, geometry } = this.links.gauge;
-    device.launch(hop, geometry.halfVolume, {
+    const args = {
       geometry,
       links: this.links.in(result.precision),
       phases: this.phases[result.precision],
@@ -93,7 +91,10 @@ export class Hopping {
       source,
       factor,
       added: added && { factor: added[0], field: added[1] },
-    });
+    };
+    this.halos[source.precision].hideBehind(this.links.siteOrder, parity, { source, first: 0 }, (region) =>
+      device.launch(hop, region?.count ?? geometry.halfVolume, { ...args, region }),
+    );
   }
 
   /** result = (mass + D) source, on the whole lattice. */

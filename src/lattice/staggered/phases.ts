@@ -89,6 +89,7 @@ export function phaseTable(
 
 /** One of the eight links at a site. */
 export interface Bond {
+  mu: Int;
   /** Whether the link leaves the site. */
   forward: Bool;
   neighbour: Site;
@@ -109,6 +110,7 @@ export function bondAt(geometry: Geometry, table: ArrayView<Real>, x: Site, dire
   const [cx, cy, cz] = [x.coordinate(0), x.coordinate(1), x.coordinate(2)];
   const earlier = choose(mu, [uint(0), cx, cx.add(cy), cx.add(cy).add(cz)]);
   return {
+    mu,
     forward,
     neighbour,
     link: select(forward, x.link(mu), neighbour.link(mu)),

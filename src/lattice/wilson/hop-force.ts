@@ -6,21 +6,32 @@
  *
  * needs only the projected halves, since χ†(1 ± γ_μ)ψ is the product of those of χ and ψ.
  */
-import type { FieldView } from '../../compute/field.js';
-import { integer, kernel, reads, real, struct, writes } from '../../compute/kernel.js';
-import { forRange, Real, variable } from '../../compute/language/index.js';
+import { integer, kernel, optional, reads, real, struct, writes } from '../../compute/kernel.js';
+import { Bool, forRange, type Index, Real, variable } from '../../compute/language/index.js';
+import type { Precision } from '../../compute/program.js';
 import { AlgebraElement } from '../algebra.js';
-import { EVEN, ODD } from '../geometry.js';
+import { EVEN, ODD, type Parity } from '../geometry.js';
 import { type Momenta, MOMENTUM_BYTES, momentumField } from '../hmc/momenta.js';
+import { opposite } from '../quarks/even-odd.js';
+import { across } from '../quarks/halo.js';
 import { bytesPerLink, type QuarkLinks } from '../quarks/links.js';
 import type { EvenOddField } from '../quarks/sea.js';
 import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../su3.js';
 import type { WilsonQuark } from '../theory.js';
 import { inColumn, paddedSites, withSiteAndPart } from './columns.js';
+import { halfSpinorField, type SpinorHalos } from './halo.js';
 import { hoppingOf, hoppingParameters, linkFactor } from './hop.js';
-import { type Spinor, SPINOR_REALS, spinorField } from './spinor.js';
+import { eachSpin, type HalfSpinor, SPINOR_REALS, spinorField } from './spinor.js';
 
 const pair = struct({ X: reads(spinorField), Y: reads(spinorField) });
+const halo = optional(reads(halfSpinorField));
+
+/** In the projector of each field at the head of the link. */
+const GAMMA_SIGN = { X: 1, Y: -1 };
+
+function halfIn(precision: Precision, half: HalfSpinor): HalfSpinor {
+  return eachSpin((spin) => half[spin].map((entry) => entry.to(precision)));
+}
 
 /** For the links that leave the sites of one parity. */
 const outerProductKick = kernel({
@@ -32,35 +43,40 @@ const outerProductKick = kernel({
     parity: integer(),
     here: pair,
     ahead: pair,
+    halos: struct({ X: halo, Y: halo }),
     factor: real(),
   },
   cost: ({ links, columns, here }) => ({
     flops: columns * 2 * (24 + 144) + MATRIX_PRODUCT_FLOPS + 32,
     bytes: columns * SPINOR_REALS * here.X.elementBytes + bytesPerLink(links) + 2 * MOMENTUM_BYTES,
   }),
-  body(item, { P, columns, parity, here, ahead, factor, ...hopping }) {
+  body(item, { P, columns, parity, here, ahead, halos, factor, ...hopping }) {
     const { geometry, links } = hopping;
     const { precision } = links;
     withSiteAndPart(geometry, item, 4, (index, mu) => {
       const x = geometry.site(parity, index);
-      const next = x.plus(mu).index;
       const W = variable(ColourMatrix.scalar(precision, 0));
 
       forRange({ below: columns }, (column) => {
-        function addTerm(gammaSign: number, atHead: FieldView<Spinor>, atTail: FieldView<Spinor>): void {
-          const sign = Real.of(precision, gammaSign);
-          const left = atHead
-            .at(inColumn(geometry, column, next))
-            .to(precision)
-            .project(mu, sign);
-          const right = atTail
+        const step = { geometry, x, mu, ahead: Bool.of(true), column, columns };
+        function addTerm(atHead: 'X' | 'Y', atTail: 'X' | 'Y'): void {
+          const sign = Real.of(precision, GAMMA_SIGN[atHead]);
+          const sent = halos[atHead];
+          const halo = sent && { at: (item: Index) => halfIn(precision, sent.at(item)) };
+          const left = across(step, halo, (next) =>
+            ahead[atHead]
+              .at(inColumn(geometry, column, next))
+              .to(precision)
+              .project(mu, sign),
+          );
+          const right = here[atTail]
             .at(inColumn(geometry, column, index))
             .to(precision)
             .project(mu, sign);
           W.update((sum) => sum.plusOuter(left[0], right[0]).plusOuter(left[1], right[1]));
         }
-        addTerm(-1, ahead.Y, here.X);
-        addTerm(1, ahead.X, here.Y);
+        addTerm('Y', 'X');
+        addTerm('X', 'Y');
       });
 
       const link = x.link(mu);
@@ -70,10 +86,18 @@ const outerProductKick = kernel({
   },
 });
 
+/** What the force needs of the operator. */
+interface Hopped {
+  links: QuarkLinks;
+  quark: WilsonQuark;
+  columns: number;
+  halos: readonly [SpinorHalos, SpinorHalos];
+}
+
 /** `factor` is c times the duration of the kick. */
 export function kickByHopping(
   momenta: Momenta,
-  { links, quark, columns }: { links: QuarkLinks; quark: WilsonQuark; columns: number },
+  { links, quark, columns, halos }: Hopped,
   X: EvenOddField,
   Y: EvenOddField,
   factor: number,
@@ -83,6 +107,15 @@ export function kickByHopping(
   const items = 4 * paddedSites(geometry, device.target);
   const even = { X: X.even, Y: Y.even };
   const odd = { X: X.odd, Y: Y.odd };
-  device.launch(outerProductKick, items, { ...common, parity: EVEN, here: even, ahead: odd });
-  device.launch(outerProductKick, items, { ...common, parity: ODD, here: odd, ahead: even });
+
+  function kickFrom(parity: Parity, here: typeof even, ahead: typeof even): void {
+    const fetch = (field: 'X' | 'Y', into: 0 | 1) => {
+      const projected = { source: ahead[field], gammaSign: GAMMA_SIGN[field] };
+      return halos[into][ahead[field].precision].fetch(opposite(parity), projected);
+    };
+    const sent = { X: fetch('X', 0), Y: fetch('Y', 1) };
+    device.launch(outerProductKick, items, { ...common, parity, here, ahead, halos: sent });
+  }
+  kickFrom(EVEN, even, odd);
+  kickFrom(ODD, odd, even);
 }

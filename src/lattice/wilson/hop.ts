@@ -6,11 +6,11 @@
  * where V is the link U times what the boundary conditions give it. H† differs only in the sign of γ_μ. That sign
  * is a number at run time, which fused multiply-adds make free, so one kernel serves both. The kernel gives
  * L·(a·Hψ + R·χ), with site matrices L and R: each half of the even-odd operator is one pass over memory.
+ * On a split lattice it runs for a region at a time, and gives each site the bits that it has on a whole one.
  */
 import { complex } from '../../compute/complex-parameter.js';
 import {
   type Arguments,
-  constant,
   integer,
   kernel,
   optional,
@@ -20,12 +20,23 @@ import {
   type Views,
   writes,
 } from '../../compute/kernel.js';
-import { choose, Complex, forEachOf, type Int, select, variable } from '../../compute/language/index.js';
+import {
+  choose,
+  Complex,
+  forEachOf,
+  type Int,
+  select,
+  variable,
+  when,
+} from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
-import { type Geometry, type Site, TIME } from '../geometry.js';
+import { geometryParameter, type Site, TIME } from '../geometry.js';
+import { placeAndColumn } from '../quarks/faces.js';
+import { across, regionParameter } from '../quarks/halo.js';
 import { bytesPerLink, type QuarkLinks, readsLinks } from '../quarks/links.js';
 import type { WilsonQuark } from '../theory.js';
 import { inColumn, withSiteAndPart } from './columns.js';
+import { halfSpinorField } from './halo.js';
 import { multiply, siteMatrix, siteMatrixCost } from './site-matrix.js';
 import { eachSpin, Spinor, SPINOR_REALS, spinorField } from './spinor.js';
 
@@ -34,7 +45,7 @@ export const HOP_FLOPS = 1320;
 
 /** All that makes up V. Its precision is that of the arithmetic. */
 export const hoppingParameters = {
-  geometry: constant<Geometry>(),
+  geometry: geometryParameter,
   links: readsLinks(),
   timeSign: real('single'),
   /** exp(iθ/L) */
@@ -77,6 +88,7 @@ export const hop = kernel({
   parameters: {
     ...hoppingParameters,
     columns: integer(),
+    region: regionParameter(halfSpinorField),
     result: writes(spinorField),
     /** Of the result's sites. */
     parity: integer(),
@@ -98,10 +110,11 @@ export const hop = kernel({
       bytes: (8 * bytesPerLink(links)) / columns + spinorBytes + L.bytes + R.bytes,
     };
   },
-  body(item, { columns, result, parity, outer, factor, source, added, gammaSign, ...hopping }) {
+  body(item, { columns, region, result, parity, outer, factor, source, added, gammaSign, ...hopping }) {
     const { geometry, links } = hopping;
     const { precision } = result;
-    withSiteAndPart(geometry, item, columns, (index, column) => {
+
+    function hopTo(index: Int, column: Int): void {
       const x = geometry.site(parity, index);
       const sum = variable(Spinor.zero(precision));
 
@@ -114,7 +127,9 @@ export const hop = kernel({
 
         const link = links.at(select(forward, x.link(mu), y.link(mu)));
         const transport = select(forward, link, link.adjoint());
-        const half = source.at(inColumn(geometry, column, y.index)).project(mu, sign);
+        const half = across({ geometry, x, mu, ahead: forward, column, columns }, region?.halo, (there) =>
+          source.at(inColumn(geometry, column, there)).project(mu, sign),
+        );
         const moved = eachSpin((spin) => transport.apply(half[spin].times(phase)));
         sum.update((spinor) => spinor.addProjected(mu, sign, moved));
       });
@@ -125,6 +140,11 @@ export const hop = kernel({
         : Spinor.zero(precision);
       const inner = start.plusTwisted(new Complex(factor.to(precision)), sum.get());
       result.set(here, outer ? multiply(geometry, outer, x, inner) : inner);
-    });
+    }
+
+    if (region) {
+      const { place, column } = placeAndColumn(item, columns);
+      when(place.lt(region.count), () => hopTo(region.order.at(region.first.add(place)), column));
+    } else withSiteAndPart(geometry, item, columns, hopTo);
   },
 });

@@ -1,16 +1,16 @@
 /** Gaussian noise in a field of Wilson quarks. */
-import { constant, integer, kernel, writes } from '../../compute/kernel.js';
+import { integer, kernel, writes } from '../../compute/kernel.js';
 import { select } from '../../compute/language/index.js';
 import { randomStream, type Stream } from '../../compute/random.js';
 import type { Vector } from '../../linalg/operator.js';
-import type { Geometry, Parity } from '../geometry.js';
+import { type Geometry, geometryParameter, type Parity } from '../geometry.js';
 import { inColumn } from './columns.js';
 import { Spinor, SPINOR_REALS, spinorField } from './spinor.js';
 
 const drawNoise = kernel({
   name: 'quarkNoise',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     field: writes(spinorField),
     column: integer(),
     parity: integer(),

@@ -16,11 +16,14 @@ import {
 } from '../../linalg/operator.js';
 import { EVEN, ODD, type Parity } from '../geometry.js';
 import type { Momenta } from '../hmc/momenta.js';
+import { inWholeLanes } from '../quarks/faces.js';
+import { halosOf } from '../quarks/halo.js';
 import type { QuarkLinks } from '../quarks/links.js';
 import type { EvenOddField } from '../quarks/sea.js';
 import type { WilsonQuark } from '../theory.js';
 import { Clover } from './clover/clover.js';
 import { paddedSites, quarkSpace } from './columns.js';
+import { projectedHalo, type SpinorHalos } from './halo.js';
 import { kickByHopping } from './hop-force.js';
 import { hop, hoppingOf } from './hop.js';
 import { applySiteMatrix, IDENTITY, scalarTerm, type SiteMatrix, type SiteTerm } from './site-matrix.js';
@@ -44,11 +47,14 @@ interface Parts {
   shift: number;
   /** Blocks on the odd sites. */
   scratch: readonly [Scratch, Scratch];
+  /** A force needs two at once. */
+  halos: readonly [SpinorHalos, SpinorHalos];
 }
 
-function scratchFor({ gauge: { device, geometry } }: QuarkLinks, columns: number): Parts['scratch'] {
-  const space = quarkSpace(device, geometry, columns);
-  return [scratchIn(space), scratchIn(space)];
+function workspaceFor({ gauge }: QuarkLinks, columns: number): Pick<Parts, 'scratch' | 'halos'> {
+  const space = quarkSpace(gauge.device, gauge.geometry, columns);
+  const halos = () => halosOf(gauge, projectedHalo, columns);
+  return { scratch: [scratchIn(space), scratchIn(space)], halos: [halos(), halos()] };
 }
 
 /** M or M†, which has the opposite sign of γ_μ and of μ. */
@@ -66,6 +72,10 @@ export class WilsonBlocks implements Operator {
     this.space = quarkSpace(links.gauge.device, links.gauge.geometry, columns);
   }
 
+  get halos(): Parts['halos'] {
+    return this.parts.halos;
+  }
+
   private get items(): number {
     return this.columns * paddedSites(this.links.gauge.geometry, this.space.device.target);
   }
@@ -74,16 +84,13 @@ export class WilsonBlocks implements Operator {
   hop(result: Vector, parity: Parity, { outer, factor, source, added }: Hop): void {
     if ([result, source, added?.field].some((field) => field && field.length < this.space.length))
       throw new RangeError(`an operator on ${this.columns} columns was given a shorter block`);
-    this.space.device.launch(hop, this.items, {
-      ...hoppingOf(this.links, this.quark, result.precision),
-      columns: this.columns,
-      result,
-      parity,
-      outer,
-      factor,
-      source,
-      added,
-      gammaSign: -this.sign,
+    const { links, columns, space } = this;
+    const projected = { source, gammaSign: -this.sign };
+    const hopping = hoppingOf(links, this.quark, result.precision);
+    const args = { ...hopping, ...projected, columns, result, parity, outer, factor, added };
+    this.halos[0][source.precision].hideBehind(links.siteOrder, parity, projected, (region) => {
+      const items = region ? columns * inWholeLanes(region.count, space.device.target) : this.items;
+      space.device.launch(hop, items, { ...args, region });
     });
   }
 
@@ -142,7 +149,7 @@ export class WilsonOperator extends WilsonBlocks implements AdjointableOperator 
     parts: Parts = {
       A: quark.csw ? new Clover(links, quark) : scalarTerm(links.gauge.geometry, quark),
       shift: 0,
-      scratch: scratchFor(links, columns),
+      ...workspaceFor(links, columns),
     },
   ) {
     super(links, quark, columns, parts, 1);
@@ -153,8 +160,8 @@ export class WilsonOperator extends WilsonBlocks implements AdjointableOperator 
   /** The same operator for blocks of another width. It shares the clover term, so one update serves both. */
   withColumns(columns: number): WilsonOperator {
     if (columns === this.columns) return this;
-    const scratch = scratchFor(this.links, columns);
-    return new WilsonOperator(this.links, this.quark, columns, { ...this.parts, scratch });
+    const workspace = workspaceFor(this.links, columns);
+    return new WilsonOperator(this.links, this.quark, columns, { ...this.parts, ...workspace });
   }
 
   /** This operator plus ρ. It allocates nothing, and one update serves both. */

@@ -9,10 +9,10 @@
  * where K is summed over t = T − 1. The far boundary has c̃_t U_t(x) P₋ on that slice, and its correlators are
  * reflected in time. P± has rank two, so each boundary takes six solves.
  */
-import { constant, integer, kernel, reads, real, writes } from '../../compute/kernel.js';
+import { integer, kernel, reads, real, writes } from '../../compute/kernel.js';
 import { Complex, Real, select, uint } from '../../compute/language/index.js';
 import { LINK_BYTES, linkField } from '../gauge/field.js';
-import { EVEN, type Geometry, ODD, TIME } from '../geometry.js';
+import { EVEN, geometryParameter, ODD, TIME } from '../geometry.js';
 import { Densities, writesDensities } from '../hadrons/densities.js';
 import { COLOURS } from '../hadrons/quark-field.js';
 import type { Effort, Valence } from '../hadrons/valence.js';
@@ -26,7 +26,7 @@ const SPINOR_BYTES = 8 * SPINOR_REALS;
 const placeBoundarySource = kernel({
   name: 'boundarySource',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     U: reads(linkField),
     field: writes(spinorField),
     parity: integer(),
@@ -56,7 +56,7 @@ const placeBoundarySource = kernel({
 const boundaryDensities = kernel({
   name: 'boundaryDensities',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     U: reads(linkField),
     field: reads(spinorField),
     parity: integer(),
@@ -93,8 +93,9 @@ export interface SfCorrelators extends Effort {
 export function sfCorrelators(valence: Valence, quark: WilsonQuark): () => Promise<SfCorrelators> {
   const { gauge, source, solution } = valence;
   const { device, geometry, links: U } = gauge;
-  const { sliceVolume, halfVolume } = geometry;
-  const T = geometry.global[TIME] - 1;
+  const { halfVolume } = geometry;
+  const [nx, ny, nz, slices] = geometry.global;
+  const [sliceVolume, T] = [nx * ny * nz, slices - 1];
   const densities = new Densities(gauge, 2 + HALF_SPINOR_REALS);
 
   async function sliceSumsOfColumn(sign: number, spin: number, colour: number): Promise<number[][]> {

@@ -66,8 +66,8 @@ export function planeOf(mu: Int, nu: Int): { plane: Int; isReversed: Bool } {
 export const planeField = hermitianField(3);
 export const PLANE_REALS = PLANE_COUNT * planeField.reals;
 
-export function planeIndex(geometry: Geometry, x: Site, plane: Index): Int {
-  return x.parity.mul(PLANE_COUNT).add(uint(plane)).mul(geometry.halfVolume).add(x.index);
+export function planeIndex(x: Site, plane: Index): Int {
+  return x.slot(PLANE_COUNT, plane);
 }
 
 /** The x, y and z components of a vector of colour matrices. */
@@ -78,8 +78,8 @@ export function eachAxis(component: (axis: 0 | 1 | 2) => Hermitian): Triplet {
 }
 
 /** B + γ5 E */
-export function chiralField(geometry: Geometry, f: FieldView<Hermitian>, x: Site, gamma5: Real): Triplet {
-  const inPlane = (plane: number) => f.at(planeIndex(geometry, x, plane));
+export function chiralField(f: FieldView<Hermitian>, x: Site, gamma5: Real): Triplet {
+  const inPlane = (plane: number) => f.at(planeIndex(x, plane));
   return eachAxis((axis) => inPlane(axis).plus(gamma5, inPlane(3 + axis)));
 }
 

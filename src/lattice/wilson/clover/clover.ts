@@ -9,6 +9,7 @@ import { EVEN, ODD } from '../../geometry.js';
 import type { Momenta } from '../../hmc/momenta.js';
 import type { QuarkLinks } from '../../quarks/links.js';
 import type { EvenOddField } from '../../quarks/sea.js';
+import { Rim } from '../../rim.js';
 import type { WilsonQuark } from '../../theory.js';
 import { paddedSites } from '../columns.js';
 import { edgeDiagonal, type SiteMatrix, type SiteTerm } from '../site-matrix.js';
@@ -41,6 +42,7 @@ export class Clover implements SiteTerm {
   private readonly N: Blocks | undefined;
   /** Scratch: the field strength during an update, and Λ during a kick. */
   private readonly planes: RealArray;
+  private readonly rim: Rim;
   private readonly firstSites: DeviceArray<'u32'>;
   private readonly twist: number;
   private found = { logDeterminant: NaN, singular: 0, negative: 0 };
@@ -58,7 +60,8 @@ export class Clover implements SiteTerm {
     this.T = blocks();
     this.G = blocks();
     this.N = this.twist === 0 ? undefined : blocks();
-    this.planes = planeField.allocate(device, 'double', PLANE_COUNT * geometry.volume);
+    this.planes = planeField.allocate(device, 'double', PLANE_COUNT * geometry.storedVolume);
+    this.rim = new Rim(device, geometry, planeField, PLANE_COUNT);
     this.firstSites = device.array('u32', FLAWS.length);
   }
 
@@ -95,8 +98,9 @@ export class Clover implements SiteTerm {
   async refuse(flaw: Flaw): Promise<void> {
     const count = this.found[flaw];
     if (count === 0) return;
-    const [index = 0] = await this.firstSites.read(FLAWS.indexOf(flaw), 1);
-    const [nx, ny, nz, nt] = this.links.gauge.geometry.global;
+    const { device, geometry } = this.links.gauge;
+    const [index = 0] = device.ranks.min(await this.firstSites.read(FLAWS.indexOf(flaw), 1));
+    const [nx, ny, nz, nt] = geometry.global;
     const strides = [1, nx, nx * ny, nx * ny * nz];
     const site = [nx, ny, nz, nt].map((extent, mu) => Math.floor(index / (strides[mu] as number)) % extent);
     const others = count > 1 ? ` and ${count - 1} more` : '';
@@ -150,6 +154,7 @@ export class Clover implements SiteTerm {
   /** By what has been gathered since the last update. */
   kick(momenta: Momenta): void {
     const { device, geometry } = this.links.gauge;
+    this.rim.fill(this.planes);
     device.launch(insertionKick, geometry.links, {
       geometry,
       links: this.links.in(momenta.precision),

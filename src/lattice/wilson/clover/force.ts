@@ -5,11 +5,11 @@
  * As f = (C − C†)/8i, that is −(κ c_sw/4) Σ Re tr(δC_μν Z_μν) with Z = −iΛ. So a link feels its six staples, each with
  * Z put in at its four corners in turn.
  */
-import { constant, integer, kernel, reads, real, type Views, writes } from '../../../compute/kernel.js';
+import { integer, kernel, reads, real, type Views, writes } from '../../../compute/kernel.js';
 import { Bool, Complex, forRange, Real, select, variable, when } from '../../../compute/language/index.js';
 import { AlgebraElement } from '../../algebra.js';
 import { linkFrom } from '../../gauge/paths.js';
-import { EVEN, type Geometry, ODD, type Site } from '../../geometry.js';
+import { EVEN, geometryParameter, ODD, type Site } from '../../geometry.js';
 import { MOMENTUM_BYTES, momentumField } from '../../hmc/momenta.js';
 import { bytesPerLink, readsLinks } from '../../quarks/links.js';
 import { ColourMatrix, MATRIX_PRODUCT_FLOPS } from '../../su3.js';
@@ -32,7 +32,7 @@ import {
 } from './blocks.js';
 import { Hermitian } from './hermitian.js';
 
-const insertionParameters = { geometry: constant<Geometry>(), Lambda: writes(planeField), weight: real() };
+const insertionParameters = { geometry: geometryParameter, Lambda: writes(planeField), weight: real() };
 
 /** The matrices Λ of a site: those of B are w⁺ + w⁻, and those of E are w⁺ − w⁻. */
 function insertionsOf(upper: Triplet, lower: Triplet): Hermitian[] {
@@ -41,14 +41,14 @@ function insertionsOf(upper: Triplet, lower: Triplet): Hermitian[] {
 
 /** Λ ← weight · insertions, added to what is there if `adds`. Boundaries have no clover term. */
 function deposit(
-  { geometry, Lambda, weight }: Views<typeof insertionParameters>,
+  { Lambda, weight }: Views<typeof insertionParameters>,
   x: Site,
   insertions: readonly Hermitian[],
   adds: Bool,
 ): void {
   const factor = select(x.onBoundary, weight.like(0), weight);
   insertions.forEach((insertion, plane) => {
-    const index = planeIndex(geometry, x, plane);
+    const index = planeIndex(x, plane);
     const term = insertion.to('double').scale(factor);
     when(
       adds,
@@ -120,7 +120,7 @@ export const insertOddBlocks = kernel({
 export const insertionKick = kernel({
   name: 'cloverForce',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     links: readsLinks(),
     Lambda: reads(planeField),
     P: writes(momentumField),
@@ -140,7 +140,7 @@ export const insertionKick = kernel({
       const isAbove = turn.and(1).eq(0);
       const { plane, isReversed } = planeOf(mu, nu);
       const Z = (corner: Site) => {
-        const insertion = Lambda.at(planeIndex(geometry, corner, plane)).to(precision);
+        const insertion = Lambda.at(planeIndex(corner, plane)).to(precision);
         return ColourMatrix.of((a, b) => insertion.at(a, b).timesI().neg());
       };
 

@@ -1,7 +1,6 @@
 /** From the links to the blocks A = T + iγ5 · twist, with T = diagonal − κ c_sw σ·(B + γ5 E), and to their inverses. */
 import {
   atomics,
-  constant,
   integer,
   kernel,
   optional,
@@ -23,7 +22,7 @@ import {
 } from '../../../compute/language/index.js';
 import { reduction } from '../../../compute/reduce.js';
 import { FIELD_STRENGTH_FLOPS, fieldStrength } from '../../gauge/field-strength.js';
-import { EVEN, type Geometry, ODD, type Site } from '../../geometry.js';
+import { EVEN, geometryParameter, ODD, type Site } from '../../geometry.js';
 import { bytesPerLink, readsLinks } from '../../quarks/links.js';
 import type { Colour } from '../../su3.js';
 import { withSiteAndPart } from '../columns.js';
@@ -49,7 +48,7 @@ import { INVERSION_FLOPS, invertBlock } from './inversion.js';
 export const storeFieldStrength = kernel({
   name: 'cloverLeaves',
   parameters: {
-    geometry: constant<Geometry>(),
+    geometry: geometryParameter,
     links: readsLinks(),
     parity: integer(),
     f: writes(planeField),
@@ -67,13 +66,13 @@ export const storeFieldStrength = kernel({
           .timesI()
           .neg(),
       );
-      f.set(planeIndex(geometry, x, plane), select(x.onBoundary, Hermitian.zero(3, 'double'), value));
+      f.set(planeIndex(x, plane), select(x.onBoundary, Hermitian.zero(3, 'double'), value));
     });
   },
 });
 
 const ingredients = {
-  geometry: constant<Geometry>(),
+  geometry: geometryParameter,
   f: reads(planeField),
   /** −κ c_sw */
   coefficient: real(),
@@ -89,7 +88,7 @@ function hermitianBlock(
   x: Site,
   chirality: Int,
 ): Hermitian {
-  const K = chiralField(geometry, f, x, gamma5Of(chirality));
+  const K = chiralField(f, x, gamma5Of(chirality));
   const diagonal = select(isOnEdge(geometry, x), edgeDiagonal, edgeDiagonal.like(1));
   return pauliSum(
     diagonal,
