@@ -5,7 +5,7 @@ import type { WilsonQuark } from '../src/lattice/theory.js';
 import type { Bench } from './benchmark.js';
 
 /** Read as two rows, as in a chain. */
-export function randomLinks({ device, geometry }: Bench): QuarkLinks {
+export function randomLinks({ device, geometry }: Pick<Bench, 'device' | 'geometry'>): QuarkLinks {
   const links = new QuarkLinks(new GaugeField(device, geometry), { unitary: true });
   links.gauge.setHot(1);
   links.update();
