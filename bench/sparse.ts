@@ -18,7 +18,8 @@ const BYTES_PER_ROW = { largest: 128, all: 1024 };
 const GOAL = { tolerance: 1e-8, maxIterations: 200 };
 const SAMPLES = 5;
 
-function edgeFor(device: Device, points: Points): number {
+function edgeFor({ device, cubesAlongEdge }: Bench, points: Points): number {
+  if (cubesAlongEdge) return cubesAlongEdge;
   const { largestBufferBytes, memoryBytes } = device.info;
   const rows = Math.min(largestBufferBytes / BYTES_PER_ROW.largest, memoryBytes / BYTES_PER_ROW.all);
   return Math.min(EDGES[sizeClassOf(device)][points], Math.floor(Math.cbrt(rows)));
@@ -49,7 +50,7 @@ async function singleProduct(
 export async function product(bench: Bench): Promise<Figure[]> {
   const { device } = bench;
   const { subgroupSize, lanes } = device.target;
-  const n = edgeFor(device, 7);
+  const n = edgeFor(bench, 7);
   const chosen = await laplacian(device, n, 7);
   const figures = [await device.scope(() => singleProduct(bench, chosen, `7 points, ${n}³`))];
   if (bench.onlyHeadlines) return figures;
@@ -157,7 +158,7 @@ async function allocation(device: Device, length: number): Promise<Figure> {
 
 export async function multigrid(bench: Bench): Promise<Figure[]> {
   const { device } = bench;
-  const [n, m] = [edgeFor(device, 7), edgeFor(device, 15)];
+  const [n, m] = [edgeFor(bench, 7), edgeFor(bench, 15)];
   const A = await laplacian(device, n, 7);
   const solves = await wholeSolves(bench, A, `7 points, ${n}³`);
   if (bench.onlyHeadlines) return solves;

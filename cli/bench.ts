@@ -29,7 +29,7 @@ export function registerBench(program: Command): void {
     )
     .option(
       '--cubes <count>',
-      'along an edge of the flow’s cavity (default: 44 and 95, or 14 and 30 on cpu) or of the solid (69, or 32); across the channels (100 and 149, or 20)',
+      'along an edge of the flow’s cavity (default: 44 and 95, or 14 and 30 on cpu), of the solid (69, or 32) or of the Laplacian’s grid (200, or 64); across the channels (100 and 149, or 20)',
       wholeNumber(4, 350),
     )
     .addOption(jsonOption())

@@ -19,6 +19,7 @@ import {
   variable,
   when,
 } from '../../compute/language/index.js';
+import { collectRows } from './collect-rows.js';
 import { fillsPattern, type Layout, Pattern, type PatternView, readsPattern } from './pattern.js';
 
 /** The head of a row that is used up. */
@@ -111,10 +112,25 @@ const mergeRows = cooperativeKernel({
   },
 });
 
+async function collectedPattern(A: Pattern, B: Pattern, layout?: Layout): Promise<Pattern | undefined> {
+  const { device, rows } = A;
+  const [lengths, gaveUp] = [device.array('u32', rows), device.array('u32', 1)];
+  device.launch(collectRows, rows, { lengths, C: undefined, A, B, gaveUp });
+  const [hasGivenUp] = await gaveUp.read();
+  const C = hasGivenUp ? undefined : await Pattern.withLengths(lengths, B.columns, layout);
+  if (C) device.launch(collectRows, rows, { lengths: undefined, C, A, B, gaveUp });
+  lengths.free();
+  gaveUp.free();
+  return C;
+}
+
 /** Every entry that AB can have, whatever the values are. */
 export async function productPattern(A: Pattern, B: Pattern, layout?: Layout): Promise<Pattern> {
   if (A.columns !== B.rows) throw new RangeError(`a product joins ${A.columns} columns with ${B.rows} rows`);
   const { device, rows } = A;
+  const collected = device.target.workgroupSize === 1 ? await collectedPattern(A, B, layout) : undefined;
+  if (collected) return collected;
+
   const wanted = Math.max(1, A.meanLength / ROWS_PER_THREAD, A.size.longestRow / CURSORS.gpu);
   const threads = Math.min(2 ** Math.ceil(Math.log2(wanted)), device.target.subgroupSize);
 

@@ -59,6 +59,22 @@ await onEachBackend('operations on sparse matrices', (device) => {
     expect(await C.download()).toEqual(plainProduct(left, right, 3));
   });
 
+  it.skipIf(device.target.workgroupSize > 1).each([
+    [
+      'whose columns have equal remainders',
+      hostMatrix(
+        [0, 1, 0, 2].map((first) => [first, 3].map((j) => [4093 * j, 1 + j])),
+        13_000,
+      ),
+    ],
+    ['with a row that is too long to collect', ragged(inner, 1100)],
+  ])('multiplies by one %s', async (_, wide) => {
+    const narrow = ragged(70, wide.rows);
+    const [A, B] = [await SparseMatrix.upload(device, narrow), await SparseMatrix.upload(device, wide)];
+    const C = await matrixProduct(A, B, { precision: 'double' });
+    expect(await C.download()).toEqual(plainProduct(narrow, wide));
+  });
+
   it.each(layouts)('transposes one with stride $stride, and follows its values', async (layout) => {
     const A = await SparseMatrix.upload(device, left, { layout, precision: 'single' });
     const transposition = await Transposition.of(A);
