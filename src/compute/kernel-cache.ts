@@ -4,6 +4,7 @@ import { accessSync, constants, mkdirSync, mkdtempSync, readFileSync } from 'nod
 import { renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { inTurn } from './build-claim.js';
 
 const WRITABLE_BY_OTHERS = 0o022;
 
@@ -52,18 +53,21 @@ function isIntact(path: string): boolean {
 }
 
 /** A file appears by rename, whole, so nodes that share a home folder may build the same kernel at once. */
+function buildAt(path: string, entry: CacheEntry<unknown>): void {
+  if (isIntact(path)) return;
+  const partial = `${path}.${randomUUID()}.part`;
+  try {
+    entry.build(partial);
+    writeFileSync(`${path}.sha256`, sha256(readFileSync(partial)));
+    renameSync(partial, path);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
 function loadFrom<Loaded>(folder: string, entry: CacheEntry<Loaded>): Loaded {
   const path = join(folder, `${entry.name}-${sha256(JSON.stringify(entry.key)).slice(0, 32)}`);
-  if (!isIntact(path)) {
-    const partial = `${path}.${randomUUID()}.part`;
-    try {
-      entry.build(partial);
-      writeFileSync(`${path}.sha256`, sha256(readFileSync(partial)));
-      renameSync(partial, path);
-    } finally {
-      rmSync(partial, { force: true });
-    }
-  }
+  if (!isIntact(path)) inTurn(path, () => buildAt(path, entry));
   return entry.load(path);
 }
 

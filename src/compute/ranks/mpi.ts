@@ -164,7 +164,10 @@ export class JoinedRanks extends Communicator {
   }
 }
 
-/** Once in a process, on its main thread. */
+/**
+ * Once in a process, on the thread that will use them. A CUDA-aware MPI binds to the GPU that is open at this
+ * moment, and without one gives up its fastest paths, so open the rank's GPU first.
+ */
 export function joinRanks(): JoinedRanks {
   const limit = timeoutSeconds();
   const shim = loadShim();

@@ -14,3 +14,12 @@ export function timeoutSeconds(): number {
   if (Number(setting) > 0) return Number(setting);
   throw new InputError(`ERGODIC_RANK_TIMEOUT must be a positive number of seconds, not "${setting}"`);
 }
+
+/** Open MPI's, MPICH's and Slurm's. */
+const LOCAL_RANK_VARIABLES = ['OMPI_COMM_WORLD_LOCAL_RANK', 'MPI_LOCALRANKID', 'SLURM_LOCALID'];
+
+/** This process's place among the ranks on its node, as its launcher tells it before MPI has started. */
+export function launcherLocalRank(): number | undefined {
+  const told = LOCAL_RANK_VARIABLES.map((name) => process.env[name]).find(Boolean);
+  return told === undefined ? undefined : Number(told);
+}
