@@ -4989,6 +4989,9 @@ components:
           type: integer
         checkpointEvery:
           type: integer
+        ranks:
+          type: integer
+          description: Absent for one.
         spec:
           type: object
           additionalProperties: true
@@ -5119,6 +5122,7 @@ components:
                   - number
                   - host
                   - device
+                  - ranks
                   - version
                   - resumedFromStep
                   - outcome
@@ -5131,6 +5135,8 @@ components:
                     type: string
                   device:
                     $ref: "#/components/schemas/Device"
+                  ranks:
+                    type: integer
                   version:
                     type: string
                   resumedFromStep:
@@ -6936,6 +6942,19 @@ paths:
       tags:
         - jobs
       description: Needs the job's owner, or an administrator.
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ranks:
+                  type: integer
+                  minimum: 1
+                  maximum: 65536
+                  description: In place of the job's own.
+              minProperties: 0
       parameters:
         - schema:
             type: string
@@ -6963,6 +6982,19 @@ paths:
       tags:
         - jobs
       description: Needs the job's owner, or an administrator.
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ranks:
+                  type: integer
+                  minimum: 1
+                  maximum: 65536
+                  description: In place of the job's own.
+              minProperties: 0
       parameters:
         - schema:
             type: string
@@ -8637,6 +8669,9 @@ paths:
                 priority:
                   type: integer
                   description: By default the parent's.
+                ranks:
+                  type: integer
+                  description: By default the parent's.
               additionalProperties: false
       parameters:
         - schema:
@@ -8724,6 +8759,9 @@ paths:
                     pattern: ^[^\p{Cc}\p{Cs}]*$
                   description: By default the parent's.
                 priority:
+                  type: integer
+                  description: By default the parent's.
+                ranks:
                   type: integer
                   description: By default the parent's.
               additionalProperties: false
@@ -9368,6 +9406,23 @@ paths:
                               jobsAtOnce:
                                 type: integer
                                 description: How many small jobs may share the slot; 0 while it is out of service.
+                              ranks:
+                                type: object
+                                required:
+                                  - most
+                                  - slots
+                                  - nodes
+                                properties:
+                                  most:
+                                    type: integer
+                                    description: In one job.
+                                  slots:
+                                    type: integer
+                                    description: Of this runner, which they may hold.
+                                  nodes:
+                                    type: integer
+                                    description: That its launcher can use, each with as many slots.
+                                description: Absent where the runner starts no job of several ranks.
                               trouble:
                                 type: string
                                 description: Why it is out of service, or offers only a part of its memory.

@@ -39,6 +39,19 @@ function withNamedSchemas(document: { paths?: object; components?: object }): ob
   return { ...document, paths: named(document.paths), components: { ...document.components, schemas } };
 }
 
+interface Operation {
+  requestBody?: { required: boolean; content: Record<string, { schema?: { minProperties?: number } }> };
+}
+
+/** The generator takes every body for required, also one that says that it may be empty. */
+function withOptionalBodies<Document extends { paths?: object }>(document: Document): Document {
+  const paths = Object.values(document.paths ?? {}) as Record<string, Operation>[];
+  for (const { requestBody } of paths.flatMap((path) => Object.values(path))) {
+    if (requestBody?.content['application/json']?.schema?.minProperties === 0) requestBody.required = false;
+  }
+  return document;
+}
+
 /** To be called before any route is added. */
 export async function describeRoutes(app: FastifyInstance): Promise<void> {
   await app.register(swagger, {
@@ -55,7 +68,7 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
     },
     transform: ({ schema, url }) => ({ schema: withEveryAnswer(schema), url }),
     transformObject: (document) =>
-      'openapiObject' in document ? withNamedSchemas(document.openapiObject) : {},
+      'openapiObject' in document ? withNamedSchemas(withOptionalBodies(document.openapiObject)) : {},
   });
   await app.register(swaggerUi, { routePrefix: '/docs', theme: { title: 'Ergodic API' } });
 }

@@ -1,6 +1,7 @@
 /** What `ergodic doctor` looks at. It installs and changes nothing, and shows no secret. */
 import { Redis } from 'ioredis';
 import pg from 'pg';
+import { findLauncher, versionOf } from '../runners/ranks/launcher.js';
 import { ErgodicClient, ServiceError } from '../src/client/index.js';
 import { type DeviceInfo, describeMemory } from '../src/compute/description.js';
 import { surveyBackends } from '../src/compute/open.js';
@@ -39,6 +40,19 @@ async function checkBackends(): Promise<Finding[]> {
     const details = [...devices.map(describe), ...(problem === undefined ? [] : [problem])];
     return { subject: backend, status: devices.length > 0 ? whenPresent : 'absent', details, remedy };
   });
+}
+
+async function checkMpi(): Promise<Verdict> {
+  try {
+    const launcher = findLauncher();
+    (await import('../src/compute/ranks/shim.js')).loadShim();
+    const version = /\d+\.\d+\S*/.exec(versionOf(launcher))?.[0];
+    return ok([launcher.path, ...launcher.args].join(' ') + (version ? `, version ${version}` : ''));
+  } catch (error) {
+    if (process.env.ERGODIC_LAUNCHER)
+      return broken(error, 'Correct ERGODIC_LAUNCHER, or unset it to use mpirun.');
+    return { status: 'absent', details: ['only a job of several ranks needs it'], remedy: messageOf(error) };
+  }
 }
 
 async function checkDatabaseUrl(connectionString: string): Promise<Verdict> {
@@ -120,6 +134,7 @@ export async function checkUp(): Promise<Finding[]> {
       ...ok(`${VERSION}, on Node ${process.versions.node}, ${process.platform} ${process.arch}`),
     },
     ...(await checkBackends()),
+    { subject: 'MPI', ...(await checkMpi()) },
     { subject: 'PostgreSQL', ...(await checkPostgres()) },
     { subject: 'Redis', ...(await checkRedis()) },
     { subject: 'service', ...(await checkService()) },

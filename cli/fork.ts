@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ErgodicClient, ForkRequest, JobResource } from '../src/client/index.js';
 import { InputError } from '../src/io/input-error.js';
 import type { JsonObject } from '../src/kinds/kind.js';
-import { assignment, count, idArgument, jsonOption, repeated, wholeNumber } from './options.js';
+import { assignment, count, idArgument, jsonOption, ranksOption, repeated, wholeNumber } from './options.js';
 import { answer } from './output/terminal.js';
 import { find } from './service/connect.js';
 
@@ -12,6 +12,7 @@ interface Options {
   count?: number;
   set?: [path: string, value: string][];
   seed?: number;
+  ranks?: number;
   name?: string;
   tag?: string[];
   json?: boolean;
@@ -19,10 +20,10 @@ interface Options {
 
 async function requestOf(
   parentSpec: JsonObject,
-  { count, seed, name, tag, set = [] }: Options,
+  { count, seed, ranks, name, tag, set = [] }: Options,
 ): Promise<ForkRequest> {
   const { patchOf } = await import('./job-file/values.js');
-  return { count, seed, name, tags: tag, spec: patchOf(parentSpec, set) };
+  return { count, seed, ranks, name, tags: tag, spec: patchOf(parentSpec, set) };
 }
 
 async function forkJob(client: ErgodicClient, id: string, options: Options): Promise<JobResource[]> {
@@ -57,6 +58,7 @@ export function registerFork(program: Command): void {
       repeated(assignment),
     )
     .option('--seed <n>', "from which each chain's is derived", wholeNumber(0, Number.MAX_SAFE_INTEGER))
+    .addOption(ranksOption("those of the new jobs (default: the parent's)"))
     .option('--name <name>', 'that of the new jobs')
     .option('--tag <tag>', "may be repeated (default: the parent's)", repeated(String))
     .addOption(jsonOption())

@@ -5,6 +5,15 @@ import { TABLE_FORMATS } from '../src/io/table.js';
 
 export type DeviceChoice = 'auto' | BackendName;
 
+export interface RunnerFlags {
+  device: DeviceChoice;
+  slots?: number;
+  jobsPerSlot?: number;
+  ranks?: number;
+  nodes?: number;
+  launcher?: string;
+}
+
 export function jobArgument(): Argument {
   return new Argument('<job>', 'a job file in JSON or YAML, or - for standard input');
 }
@@ -23,14 +32,37 @@ export function deviceOption(): Option {
     .default('auto');
 }
 
-export function slotsOption(): Option {
+function slotsOption(): Option {
   const description = 'how many jobs run at once, dealt out over the devices (default: a slot for each)';
   return new Option('--slots <n>', description).argParser(wholeNumber(1, 1024));
 }
 
-export function jobsPerSlotOption(): Option {
+function jobsPerSlotOption(): Option {
   const description = 'how many small jobs may share a slot (default: several on a whole cuda GPU, else 1)';
   return new Option('--jobs-per-slot <n>', description).argParser(wholeNumber(1, 64));
+}
+
+export function ranksOption(description: string): Option {
+  return new Option('--ranks <n>', description).argParser(count);
+}
+
+export function launcherOption(): Option {
+  const description =
+    'what starts the ranks, such as "srun --mpi=pmix" (default: ERGODIC_LAUNCHER, or mpirun)';
+  return new Option('--launcher <command>', description);
+}
+
+/** Those of `runner` and `up`. */
+export function runnerOptions(): Option[] {
+  const nodes = 'how many nodes like this one the launcher can use, with this one (default: 1)';
+  return [
+    deviceOption(),
+    slotsOption(),
+    jobsPerSlotOption(),
+    ranksOption('the most ranks that it starts for a job (default: one for each GPU, or on cpu each core)'),
+    new Option('--nodes <n>', nodes).argParser(count),
+    launcherOption(),
+  ];
 }
 
 export function jsonOption(): Option {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RunOptions } from './folder/run-here.js';
-import { deviceOption, folderName, jobArgument, jsonOption } from './options.js';
+import { deviceOption, folderName, jobArgument, jsonOption, launcherOption, ranksOption } from './options.js';
 import { conclude } from './output/report.js';
 
 export function registerRun(program: Command): void {
@@ -9,6 +9,8 @@ export function registerRun(program: Command): void {
     .description('run a job here, with no service')
     .addArgument(jobArgument())
     .addOption(deviceOption())
+    .addOption(ranksOption("split the job over so many MPI processes (default: the job's own ranks, or 1)"))
+    .addOption(launcherOption())
     .option(
       '--out <dir>',
       'where results go; the same job there resumes (default: new, under out/)',

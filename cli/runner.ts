@@ -2,19 +2,16 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { describeMemory } from '../src/compute/description.js';
 import { connectionsFromEnvironment } from './daemon.js';
-import { type DeviceChoice, deviceOption, jobsPerSlotOption, slotsOption, timeSpan } from './options.js';
+import { type RunnerFlags, runnerOptions, timeSpan } from './options.js';
 import { print } from './output/terminal.js';
 import { stopSignal } from './signals.js';
 
-interface RunnerFlags {
-  device: DeviceChoice;
-  slots?: number;
-  jobsPerSlot?: number;
+interface Flags extends RunnerFlags {
   walltime?: number;
   idleExit?: number;
 }
 
-async function run({ walltime = Infinity, idleExit, ...slotting }: RunnerFlags): Promise<void> {
+async function run({ walltime = Infinity, idleExit, ...slotting }: Flags): Promise<void> {
   const signal = stopSignal();
   const connections = connectionsFromEnvironment();
   const { startRunner } = await import('../runners/runner.js');
@@ -27,19 +24,19 @@ async function run({ walltime = Infinity, idleExit, ...slotting }: RunnerFlags):
   );
   if (!runner) return;
   const devices = runner.devices.map((one) => `  ${one.name} (${one.backend}), ${describeMemory(one)}`);
-  print(['The runner is taking jobs on', ...devices].join('\n'));
+  const ranks = runner.ranks > 1 ? [`  with up to ${runner.ranks} ranks for a job`] : [];
+  print(['The runner is taking jobs on', ...devices, ...ranks].join('\n'));
   const reasons = [signal, runner.ending];
   if (!reasons.some(({ aborted }) => aborted)) await Promise.race(reasons.map((one) => once(one, 'abort')));
   await runner.close();
 }
 
 export function registerRunner(program: Command): void {
-  program
+  const command = program
     .command('runner')
-    .description('run a runner alone, with DATABASE_URL and optionally REDIS_URL')
-    .addOption(deviceOption())
-    .addOption(slotsOption())
-    .addOption(jobsPerSlotOption())
+    .description('run a runner alone, with DATABASE_URL and optionally REDIS_URL');
+  for (const option of runnerOptions()) command.addOption(option);
+  command
     .option(
       '--walltime <time>',
       'hand the jobs back and be gone within this time, such as 3600 (seconds), 90m or 1-12:00:00',

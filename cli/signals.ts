@@ -1,10 +1,3 @@
-/** The reason of an aborted `stopSignal`. */
-export class Stopped extends Error {
-  constructor(readonly signal: NodeJS.Signals) {
-    super(`stopped by ${signal}`);
-  }
-}
-
 /** npm and other wrappers pass on a Ctrl-C that the terminal has already delivered, so it arrives twice. */
 const ECHO_MS = 1000;
 
@@ -18,7 +11,7 @@ export function stopSignal(): AbortSignal {
   function stop(signal: NodeJS.Signals): void {
     firstAt ??= performance.now();
     if (signal === 'SIGINT' && performance.now() - firstAt > ECHO_MS) process.exit(1);
-    controller.abort(new Stopped(signal));
+    controller.abort(new Error(`stopped by ${signal}`));
   }
   process.on('SIGINT', stop).on('SIGTERM', stop);
   // Node undoes nohup's work as it starts, so a hang-up is ignored here when there is no terminal to lose.

@@ -22,9 +22,9 @@ RUN micromamba create --yes --prefix /tmp/cuda --override-channels --channel con
  && cp --no-dereference /tmp/cuda/targets/*/lib/libnvrtc.so.* /tmp/cuda/targets/*/lib/libnvrtc-builtins.so.* /tmp/nvrtc/
 
 FROM node:24-bookworm-slim
-# The cpu back end compiles its kernels with gcc.
+# The cpu back end compiles its kernels with gcc, and a job of several ranks needs MPI.
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends gcc libc6-dev \
+ && apt-get install --yes --no-install-recommends gcc libc6-dev libopenmpi-dev openmpi-bin \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=nvrtc --chown=root:root /tmp/nvrtc /opt/cuda/lib
 COPY --from=build /source/package /usr/local/lib/ergodic

@@ -76,7 +76,7 @@ export class Allocation {
       return;
     }
     const { rows } = await pool.query<{ seconds: number | null }>(
-      `SELECT sum(coalesce((SELECT max(seconds) FROM checkpoints WHERE job_id = jobs.id), memory_bytes / $2::float8))
+      `SELECT sum(coalesce((SELECT max(seconds) FROM checkpoints WHERE job_id = jobs.id), ranks * memory_bytes / $2::float8))
          AS seconds FROM jobs WHERE id = ANY($1)`,
       [ids, ASSUMED_BYTES_PER_SECOND],
     );

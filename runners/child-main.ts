@@ -8,6 +8,7 @@ import { messageOf } from '../src/io/message-of.js';
 import { volunteerForOomKiller } from './host-memory.js';
 import { type OnLane, type Order, type Report, reportOf } from './protocol.js';
 import { Pulse, watchPulse } from './pulse.js';
+import { die, leaveSignalsToParent } from './subordinate.js';
 
 const hangSeconds = Number(process.argv[2]);
 const lanes: Worker[] = [];
@@ -28,20 +29,13 @@ function startLane(lane: number): Worker {
     .on('exit', (code) => report(lane, { breakdown: `the simulation's thread exited with status ${code}` }));
 }
 
-/** An orderly exit would wait for the lanes, and a kernel may never let them go. */
-function die(): void {
-  process.kill(process.pid, 'SIGKILL');
-}
-
 process.on('message', (order: OnLane<Order>) => {
   const { lane } = order;
   if (order.type === 'count') void reportOf(countDevices(order.backend)).then((made) => report(lane, made));
   else (lanes[lane] ??= startLane(lane)).postMessage(order);
 });
 
-// A terminal or a batch system signals the whole group. The parent decides what follows.
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);
-
+leaveSignalsToParent();
 process.on('disconnect', die);
 if (!process.connected) die();
 volunteerForOomKiller();

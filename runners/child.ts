@@ -3,11 +3,11 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { setMaxListeners } from 'node:events';
 import { InputError } from '../src/io/input-error.js';
 import { packagePath } from '../src/platform/package-root.js';
-import { secondsFromEnvironment, within } from '../src/platform/timing.js';
+import { within } from '../src/platform/timing.js';
 import { oomKills } from './host-memory.js';
 import type { Answers, OnLane, Order, Question, Report } from './protocol.js';
+import { hangSeconds } from './pulse.js';
 
-const DEFAULT_HANG_SECONDS = 300;
 /** A process that is stuck in a GPU's driver outlives SIGKILL, and must not hold up its runner. */
 const DYING_MS = 5000;
 
@@ -41,9 +41,8 @@ export class Child {
   constructor(environment: NodeJS.ProcessEnv = {}) {
     this.spent = this.spending.signal;
     setMaxListeners(0, this.spent);
-    const hangSeconds = secondsFromEnvironment('ERGODIC_HANG_SECONDS', DEFAULT_HANG_SECONDS);
     const killsBefore = oomKills();
-    this.process = fork(packagePath('dist', 'runners', 'child-main.js'), [String(hangSeconds)], {
+    this.process = fork(packagePath('dist', 'runners', 'child-main.js'), [String(hangSeconds())], {
       execArgv: [],
       env: { ...process.env, ...environment },
       // What a driver prints must not get into the parent's standard output.

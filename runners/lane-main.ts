@@ -3,15 +3,13 @@ import { freemem } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { measureLimits } from '../src/compute/limits.js';
 import { openDevice } from '../src/compute/open.js';
-import { perform } from '../src/platform/jobs/perform.js';
-import { openStore, type Store } from '../src/platform/store/store.js';
+import { openAttemptStore, perform } from '../src/platform/jobs/perform.js';
+import type { Store } from '../src/platform/store/store.js';
 import { blame } from './blame.js';
 import { type Answers, type Assignment, type Order, type Question, reportOf } from './protocol.js';
 import { Pulse } from './pulse.js';
 import { WatchedDevice } from './watched-device.js';
 
-/** One for batches of observables, and one for a file or a checkpoint. */
-const CONNECTIONS = 2;
 /** Making a context takes seconds, and on a wedged GPU for ever. */
 const OPENING_SECONDS = 120;
 
@@ -36,7 +34,7 @@ async function openSoundDevice({ device: choice, index }: Assignment): Promise<W
 
 async function answer(question: Exclude<Question, { type: 'count' }>): Promise<Answers[keyof Answers]> {
   if (question.type === 'open') {
-    const store = openStore(question.databaseUrl, { connections: CONNECTIONS });
+    const store = openAttemptStore(question.databaseUrl);
     opened = { store, device: await openSoundDevice(question) };
     // The first query loads Prisma's compiler, which the first job should not have to wait for.
     void store.db.installation.count().catch(() => undefined);

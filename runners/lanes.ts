@@ -8,9 +8,10 @@ import { type Claim, claimBeside, crashesOf, nextInTurn } from '../src/platform/
 import { mayShare } from '../src/platform/jobs/turns.js';
 import { classOf } from '../src/platform/queue/resource-class.js';
 import { pause } from '../src/platform/timing.js';
+import { laneOf } from './performers.js';
 import type { SlotHealth } from './slot-health.js';
 import type { OpenChild, SlotPlan } from './slot-plan.js';
-import { runAttempt, type SlotContext } from './supervision.js';
+import { runClaim, type SlotContext } from './supervision.js';
 
 const WIDEN_EVERY_MS = 500;
 
@@ -107,15 +108,10 @@ export class Lanes {
     const { context, health } = this;
     let number = 0;
     while (this.running.has(number)) number++;
-    const attempt = { jobId: claim.jobId, number: claim.number };
-    const work = context.allocation
-      .during(attempt, () => runAttempt(context, { child: this.open.child, number }, attempt))
-      .then(({ job, ...performance }) => health.noteEnding(claim, performance, job?.step))
-      .catch(context.platform.trouble)
-      .finally(() => {
-        this.running.delete(number);
-        this.jobEnd.abort();
-      });
+    const work = runClaim(context, laneOf(this.open.child, number), claim, health).finally(() => {
+      this.running.delete(number);
+      this.jobEnd.abort();
+    });
     this.running.set(number, work);
   }
 }

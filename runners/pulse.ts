@@ -3,6 +3,9 @@
  * thread watches for a call that does not return. Work on the host and waits for the database are outside any call,
  * so they may take as long as they need.
  */
+import { secondsFromEnvironment } from '../src/platform/timing.js';
+
+const DEFAULT_HANG_SECONDS = 300;
 
 /** The cells of the shared memory. */
 const [BEATS, OPEN_CALLS, SECONDS_OWED] = [0, 1, 2];
@@ -45,17 +48,21 @@ export class Pulse {
   }
 }
 
+export function hangSeconds(): number {
+  return secondsFromEnvironment('ERGODIC_HANG_SECONDS', DEFAULT_HANG_SECONDS);
+}
+
 const LOOK_EVERY_SECONDS = 0.25;
 
 /** It counts its looks and reads no clock, so the time for which a process was suspended is not held against it. */
-export function watchPulse(pulse: Pulse, hangSeconds: number, onHang: (seconds: number) => void): void {
+export function watchPulse(pulse: Pulse, limitSeconds: number, onHang: (seconds: number) => void): void {
   let watched: number | undefined;
   let seconds = 0;
   const timer = setInterval(() => {
     const { call } = pulse;
     seconds = call !== undefined && call === watched ? seconds + LOOK_EVERY_SECONDS : 0;
     watched = call;
-    if (seconds < hangSeconds + pulse.secondsOwed) return;
+    if (seconds < limitSeconds + pulse.secondsOwed) return;
     clearInterval(timer);
     onHang(seconds);
   }, 1000 * LOOK_EVERY_SECONDS).unref();

@@ -12,6 +12,8 @@ import { announceRunner, connectedClasses, withdrawRunner } from '../src/platfor
 import { patienceMs } from '../src/platform/store/patience.js';
 import { every, type Routine, within } from '../src/platform/timing.js';
 import { Allocation, type AllocationLimits } from './allocation.js';
+import { planRanks, type RankPlan, type RankWishes } from './ranks/rank-plan.js';
+import { Seats } from './seats.js';
 import { planSlots, type SlotPlan, type SlotWishes } from './slot-plan.js';
 import { Slot } from './slot.js';
 import { startUpWait, type StartUpWait } from './start-up-wait.js';
@@ -19,7 +21,7 @@ import { startUpWait, type StartUpWait } from './start-up-wait.js';
 /** How many runners reconcile, the eldest. More would only repeat each other's queries. */
 const RECONCILERS = 2;
 
-export interface RunnerOptions extends PlatformOptions, SlotWishes, AllocationLimits {
+export interface RunnerOptions extends PlatformOptions, SlotWishes, RankWishes, AllocationLimits {
   /** Ends the wait for a database that is down as the runner starts. */
   signal?: AbortSignal | undefined;
 }
@@ -27,6 +29,8 @@ export interface RunnerOptions extends PlatformOptions, SlotWishes, AllocationLi
 export interface Runner {
   /** One for each slot. */
   devices: DeviceInfo[];
+  /** The most that it starts for one job. */
+  ranks: number;
   /** Aborts once its walltime or its idle time says that it should be closed. */
   ending: AbortSignal;
   /** Checkpoints the running jobs, and hands them back to the queue. */
@@ -47,6 +51,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   let platform: Platform | undefined;
   try {
     plans = await planSlots(options, troubleLog(log));
+    const rankPlan = planRanks(options, (plans[0] as SlotPlan).share.backend, plans.length);
     // The end of each job may wait for a lock, which must leave a connection for the heartbeats.
     const connections = 1 + plans.reduce((jobs, { sharing }) => jobs + sharing.jobsAtOnce, 0);
     const leaving = AbortSignal.any(signal ? [signal, allocation.ending] : [allocation.ending]);
@@ -54,7 +59,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     platform = await wait(() => openPlatform({ ...options, log, connections }));
     const { blobs } = platform;
     await wait(() => blobs.join((message) => log.warn(message)));
-    return await runSlots(platform, plans, allocation, wait);
+    return await runSlots(platform, plans, rankPlan, allocation, wait);
   } catch (error) {
     allocation.close();
     await Promise.all(plans.map(({ first }) => first.child.kill()));
@@ -66,6 +71,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
 async function runSlots(
   platform: Platform,
   plans: SlotPlan[],
+  rankPlan: RankPlan | undefined,
   allocation: Allocation,
   wait: StartUpWait,
 ): Promise<Runner> {
@@ -74,12 +80,12 @@ async function runSlots(
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const context = { platform, runnerId, allocation, closing: closing.signal };
-  const slots: Slot[] = plans.map(
-    (plan, slot) =>
-      new Slot({ ...context, slot, log: log.child({ slot }) }, plan, () =>
-        announce().then(() => undefined, platform.trouble),
-      ),
-  );
+  const seats = new Seats<Slot>(rankPlan);
+  const { slots } = seats;
+  const tellOfChange = () => announce().then(() => undefined, platform.trouble);
+  for (const [slot, plan] of plans.entries()) {
+    slots.push(new Slot({ ...context, slot, log: log.child({ slot }) }, plan, seats, tellOfChange));
+  }
   let reconciler: Routine | undefined;
 
   function announce(): Promise<{ elders: number }> {
@@ -129,5 +135,10 @@ async function runSlots(
 
   const devices = plans.map(({ share }) => share);
   let closed: Promise<void> | undefined;
-  return { devices, ending: allocation.ending, close: () => (closed ??= close()) };
+  return {
+    devices,
+    ranks: rankPlan?.most ?? 1,
+    ending: allocation.ending,
+    close: () => (closed ??= close()),
+  };
 }

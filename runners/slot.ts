@@ -1,17 +1,23 @@
 /** One device slot: it takes jobs from its queue while it has a sound child, and replaces a child that is spent. */
 import { messageOf } from '../src/io/message-of.js';
+import { type Claimant, claimJob } from '../src/platform/jobs/attempts.js';
 import { READER } from '../src/platform/jobs/readability.js';
-import { claimNext } from '../src/platform/jobs/scheduling.js';
-import { classOf } from '../src/platform/queue/resource-class.js';
+import { type Claim, takeNext, wakeAnother } from '../src/platform/jobs/scheduling.js';
+import type { Dispatch } from '../src/platform/queue/queues.js';
+import { classOf, type OfferedDevice, slotsHeldBy } from '../src/platform/queue/resource-class.js';
 import type { SlotDevice } from '../src/platform/runners.js';
 import { pause } from '../src/platform/timing.js';
 import { Lanes } from './lanes.js';
+import { ranksOf } from './performers.js';
+import type { Seat, Seats } from './seats.js';
 import { SlotHealth } from './slot-health.js';
 import type { OpenChild, SlotPlan } from './slot-plan.js';
-import type { SlotContext } from './supervision.js';
+import { runClaim, type SlotContext } from './supervision.js';
 
 /** How often a slot that lacked memory looks whether it is back. */
 const MEMORY_LOOK_MS = 10_000;
+/** How often a slot looks whether enough others are free for the job in turn. */
+const SEATS_LOOK_MS = 500;
 
 /** Resolves once one of the signals has aborted, or after `ms`. */
 function untilAborted(signals: AbortSignal[], ms: number | undefined): Promise<void> {
@@ -27,31 +33,38 @@ function untilAborted(signals: AbortSignal[], ms: number | undefined): Promise<v
   });
 }
 
-export class Slot {
+export class Slot implements Seat {
+  isServing = false;
   private readonly health: SlotHealth;
   private isResting = false;
   private lanes: Lanes | undefined;
+  private open: OpenChild | undefined;
 
   /** `announce` tells the database of a change in what `describe` gives. */
   constructor(
     private readonly context: SlotContext,
     private readonly plan: SlotPlan,
+    private readonly seats: Seats<Slot>,
     private readonly announce: () => Promise<void>,
   ) {
     this.health = new SlotHealth({ ...plan.share, reader: READER });
+  }
+
+  get offered(): OfferedDevice | undefined {
+    return this.isResting ? undefined : this.health.offered;
   }
 
   describe(): SlotDevice {
     const { offered, trouble } = this.health;
     const { limits, sharing } = this.plan;
     const jobsAtOnce = this.isResting ? 0 : (this.lanes ?? sharing).jobsAtOnce;
-    return { ...offered, limits, ...sharing, jobsAtOnce, trouble };
+    return { ...offered, limits, ...sharing, jobsAtOnce, ranks: this.seats.offerOf(this), trouble };
   }
 
   /** Resolves once the runner is closing, the slot's jobs are handed back, and its child is gone. */
   async run(): Promise<void> {
-    let open: OpenChild | undefined = this.plan.first;
-    for (; open; open = await this.replacement()) {
+    for (this.open = this.plan.first; this.open; this.open = await this.replacement()) {
+      const { open } = this;
       const { child } = open;
       this.lanes = new Lanes(this.context, open, this.health, this.plan.sharing);
       while (!this.context.closing.aborted && !child.spent.aborted) {
@@ -59,6 +72,7 @@ export class Slot {
         await this.serve(open, this.lanes);
       }
       await child.kill();
+      await this.seats.untilFree(this);
     }
   }
 
@@ -72,24 +86,75 @@ export class Slot {
     if (JSON.stringify(this.describe()) === before) return;
     const { memoryBytes, trouble } = this.describe();
     this.context.log[trouble ? 'warn' : 'info']({ memoryBytes, trouble }, 'slot in service');
+    this.seats.noteChange();
     await this.announce();
   }
 
   private async serve({ child, device }: OpenChild, lanes: Lanes): Promise<void> {
     const { platform, runnerId, slot, allocation, closing } = this.context;
-    const share = this.health.offered;
+    const share = { ...this.health.offered, ranks: this.seats.offerOf(this) };
     const claimant = { runnerId, slot, device, share, limits: this.plan.limits };
-    let isServing = true;
+    this.isServing = true;
     const accepts = () =>
-      isServing && ![closing, allocation.ending, child.spent].some(({ aborted }) => aborted);
+      this.isServing && ![closing, allocation.ending, child.spent].some(({ aborted }) => aborted);
     const consumer = platform.queues.consume(classOf(share).queue, async (dispatch) => {
       // The reconciler offers a dropped dispatch again.
-      const claim = accepts() && (await claimNext(platform, dispatch, claimant));
-      if (claim) await lanes.occupy(claim, claimant, accepts);
+      const seated = await this.claimWithSeats(dispatch, claimant, accepts);
+      if (!seated) return;
+      const { claim, others, release } = seated;
+      const work =
+        claim.job.ranks > 1 ? this.launch(claim, [this, ...others]) : lanes.occupy(claim, claimant, accepts);
+      await work.finally(release);
     });
-    await untilAborted([closing, child.spent], this.health.isShortOfMemory ? MEMORY_LOOK_MS : undefined);
-    isServing = false;
+    const reasons = [closing, child.spent, this.seats.changed];
+    await untilAborted(reasons, this.health.isShortOfMemory ? MEMORY_LOOK_MS : undefined);
+    this.isServing = false;
     await consumer.close();
+  }
+
+  /** It never passes over the job whose turn it is, so that one gets its slots as the jobs in them end. */
+  private claimWithSeats(
+    waker: Dispatch,
+    claimant: Claimant & { share: OfferedDevice },
+    accepts: () => boolean,
+  ) {
+    const { platform, closing } = this.context;
+    let passedOn: string | undefined;
+    const take = async (job: Claim['job']) => {
+      const seats = accepts() && this.seats.take(this, slotsHeldBy(job, classOf(claimant.share)));
+      if (!seats) {
+        if (passedOn !== job.id) await wakeAnother(platform, job);
+        passedOn = job.id;
+        await pause(SEATS_LOOK_MS, closing);
+        return undefined;
+      }
+      const otherSlots = seats.others.map(({ context }) => context.slot);
+      let attempt;
+      try {
+        attempt = await claimJob(platform, job, { ...claimant, otherSlots });
+        return attempt && { claim: { ...attempt, job }, ...seats };
+      } finally {
+        if (!attempt) seats.release();
+      }
+    };
+    return takeNext(platform, waker, claimant, { accepts, take });
+  }
+
+  /** The ranks get the devices to themselves: a warm child holds memory, and a GPU may allow only one process. */
+  private async launch(claim: Claim, held: Slot[]): Promise<void> {
+    const { plan: rankPlan, slots } = this.seats;
+    if (!rankPlan) throw new Error('a runner without MPI has claimed a job of several ranks');
+    await Promise.all(held.map(async ({ open }) => open?.child.kill()));
+    const { databaseUrl, device } = this.plan.first.assignment;
+    const gpus = held.map(({ plan }) => plan.first.assignment.index);
+    const placement = { device, gpus, shareOfCores: held.length / slots.length };
+    const launch = { launcher: rankPlan.launcher, ranks: claim.job.ranks, placement, databaseUrl };
+    await runClaim(
+      this.context,
+      ranksOf({ ...launch, deviceName: this.plan.share.name }),
+      claim,
+      this.health,
+    );
   }
 
   /** Undefined once the runner is closing. A device that does not open costs no job an attempt. */
@@ -111,6 +176,7 @@ export class Slot {
     const ms = this.health.beginRest();
     if (ms === 0) return;
     this.isResting = true;
+    this.seats.noteChange();
     this.context.log.error({ trouble: this.health.trouble }, 'slot out of service');
     await Promise.all([this.announce(), pause(ms, this.context.closing)]);
   }

@@ -1,15 +1,18 @@
-/** One attempt, as its runner sees it: the heartbeats while a lane performs it, and the recording of its end. */
+/** One attempt, as its runner sees it: the heartbeats while it is performed, and the recording of its end. */
 import { messageOf } from '../src/io/message-of.js';
 import { type Attempt, renewLease, type Verdict } from '../src/platform/jobs/attempts.js';
 import { concludeAttempt, describeEnd } from '../src/platform/jobs/endings.js';
 import { followStart, followUp } from '../src/platform/jobs/follow-up.js';
 import type { JobRow } from '../src/platform/jobs/rows.js';
+import type { Claim } from '../src/platform/jobs/scheduling.js';
 import type { Log } from '../src/platform/log.js';
 import type { Platform } from '../src/platform/platform.js';
 import { every } from '../src/platform/timing.js';
 import type { Allocation } from './allocation.js';
-import { type Child, ChildLost } from './child.js';
+import { ChildLost } from './child.js';
+import type { Performer } from './performers.js';
 import type { Performance } from './protocol.js';
+import type { SlotHealth } from './slot-health.js';
 
 /** A heartbeat also brings back a request to stop or yield, so it is this frequent even under a long lease. */
 const SLOWEST_HEARTBEAT_MS = 500;
@@ -24,15 +27,28 @@ export interface SlotContext {
   log: Log;
 }
 
-export interface Lane {
-  child: Child;
-  number: number;
+/** It does not fail. */
+export async function runClaim(
+  context: SlotContext,
+  performer: Performer,
+  claim: Claim,
+  health: SlotHealth,
+): Promise<void> {
+  const attempt = { jobId: claim.jobId, number: claim.number };
+  try {
+    const { job, ...performance } = await context.allocation.during(attempt, () =>
+      runAttempt(context, performer, attempt),
+    );
+    health.noteEnding(claim, performance, job?.step);
+  } catch (error) {
+    context.platform.trouble(error);
+  }
 }
 
 /** `job` is as it stands afterwards, or undefined where the attempt had lost it. */
-export async function runAttempt(
+async function runAttempt(
   context: SlotContext,
-  lane: Lane,
+  performer: Performer,
   attempt: Attempt,
 ): Promise<Performance & { job: JobRow | undefined }> {
   const { platform, closing } = context;
@@ -41,17 +57,17 @@ export async function runAttempt(
   let isComputing = true;
   async function beat(): Promise<void> {
     const verdict = await renewLease(platform, attempt);
-    if (isComputing) obey(context, lane, verdict);
+    if (isComputing) obey(context, performer, verdict);
   }
   const heartbeat = every(Math.min(platform.leaseMs / 4, SLOWEST_HEARTBEAT_MS), beat, platform.trouble);
   try {
     const [{ ending, fault }] = await Promise.all([
-      performOn(context, lane, attempt),
+      performOn(context, performer, attempt),
       followStart(platform, attempt),
     ]);
     isComputing = false;
     // A device's error can outlast its job, as CUDA's do, so the next job gets a fresh process.
-    if (fault !== undefined || ending.outcome === 'crashed') lane.child.retire();
+    if (fault !== undefined || ending.outcome === 'crashed') performer.retire?.();
     if (ending.outcome === 'crashed') log.warn({ cause: ending.cause }, 'job crashed');
 
     const job = await concludeAttempt(platform, attempt, ending, closing);
@@ -64,20 +80,19 @@ export async function runAttempt(
   }
 }
 
-function obey({ allocation }: SlotContext, { child, number }: Lane, verdict: Verdict): void {
-  child.wantYield(number, verdict === 'yield');
-  // What a lost attempt writes is refused, so it is merely stopped where a kill would hit other jobs.
-  if (verdict === 'lost' && child.isAlone(number)) void child.kill();
-  else if (verdict === 'stop' || verdict === 'lost') child.stop(number, allocation.stopGraceMs);
+function obey({ allocation }: SlotContext, performer: Performer, verdict: Verdict): void {
+  performer.wantYield(verdict === 'yield');
+  if (verdict === 'lost') performer.abandon(allocation.stopGraceMs);
+  else if (verdict === 'stop') performer.stop(allocation.stopGraceMs);
 }
 
-async function performOn(context: SlotContext, lane: Lane, attempt: Attempt): Promise<Performance> {
-  const reasonsToStop = [context.closing, lane.child.spent];
+async function performOn(context: SlotContext, performer: Performer, attempt: Attempt): Promise<Performance> {
+  const reasonsToStop = performer.spent ? [context.closing, performer.spent] : [context.closing];
   if (reasonsToStop.some(({ aborted }) => aborted)) return { ending: { outcome: 'stopped' } };
-  const stop = () => obey(context, lane, 'stop');
+  const stop = () => obey(context, performer, 'stop');
   for (const signal of reasonsToStop) signal.addEventListener('abort', stop);
   try {
-    return await lane.child.ask({ type: 'perform', attempt }, lane.number);
+    return await performer.perform(attempt);
   } catch (error) {
     const reason = error instanceof ChildLost ? error.reason : 'died';
     // A batch system that ends an allocation may kill the child first, which is not the job's fault.

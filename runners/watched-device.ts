@@ -2,6 +2,7 @@
 import type { Command } from '../src/compute/backend.js';
 import type { BackendName } from '../src/compute/description.js';
 import { Device } from '../src/compute/device.js';
+import { RankAlarm } from '../src/compute/ranks/transport.js';
 import type { Pulse } from './pulse.js';
 
 /** Flops plus bytes a second, far below what any device of the back end does, emulated ones too. */
@@ -23,12 +24,17 @@ class Watch {
       const result = work();
       return result instanceof Promise ? this.wait(result) : result;
     } catch (error) {
-      this.error ??= error;
+      this.note(error);
       throw error;
     } finally {
       pulse.leave();
       pulse.secondsOwed -= extraSeconds;
     }
+  }
+
+  /** A command may wait for other ranks, and so learn that one has failed. */
+  private note(error: unknown): void {
+    if (!(error instanceof RankAlarm)) this.error ??= error;
   }
 
   private async wait(completion: Promise<unknown>): Promise<unknown> {
@@ -38,7 +44,7 @@ class Watch {
     try {
       return await completion;
     } catch (error) {
-      this.error ??= error;
+      this.note(error);
       throw error;
     } finally {
       pulse.leave();
@@ -63,9 +69,9 @@ export class WatchedDevice extends Device {
   private readonly watch: Watch;
   private readonly slowestRate = SLOWEST_RATE[this.info.backend];
 
-  constructor({ backend, handicap }: Device, pulse: Pulse) {
+  constructor({ backend, handicap, world }: Device, pulse: Pulse) {
     const watch = new Watch(pulse);
-    super(watched(backend, watch), handicap);
+    super(watched(backend, watch), handicap, world);
     this.watch = watch;
   }
 

@@ -1,6 +1,6 @@
 import Type from 'typebox';
 import { JOB_ID } from '../../src/kinds/job-output.js';
-import { jobSchema, PRINTABLE } from '../../src/kinds/job.js';
+import { jobSchema, MOST_RANKS, PRINTABLE } from '../../src/kinds/job.js';
 import { KINDS } from '../../src/kinds/registry.js';
 import {
   cancelJob,
@@ -15,7 +15,7 @@ import { listJobs, showJob } from '../../src/platform/jobs/queries.js';
 import { submitJob } from '../../src/platform/jobs/submit.js';
 import { jobResourceSchema, jobStateSchema, pageSchema } from '../../src/platform/resources.js';
 import { idempotencyHeaders, idempotencyKeyOf } from '../idempotency.js';
-import { jobParams, judgedLater, pageQuery } from '../requests.js';
+import { emptyByDefault, jobParams, judgedLater, pageQuery } from '../requests.js';
 import { routes } from './routes.js';
 
 const submitSchema = {
@@ -65,9 +65,21 @@ const deleteSchema = {
   response: { 204: Type.Null({ description: 'The job is gone.' }) },
 };
 
-const CONTROLS = [
+const STOPS = [
   { verb: 'cancel', act: cancelJob, summary: 'Cancel a queued, running or paused job' },
   { verb: 'pause', act: pauseJob, summary: 'Checkpoint a job, and take it out of the queue' },
+];
+
+const requeueBody = Type.Object(
+  {
+    ranks: Type.Optional(
+      Type.Integer({ minimum: 1, maximum: MOST_RANKS, description: "In place of the job's own." }),
+    ),
+  },
+  { minProperties: 0 },
+);
+
+const REQUEUES = [
   { verb: 'resume', act: resumeJob, summary: 'Queue a paused job again' },
   { verb: 'retry', act: retryJob, summary: 'Queue a failed or cancelled job again, from its checkpoint' },
 ];
@@ -99,9 +111,17 @@ export const jobRoutes = routes('jobs', (app) => {
     return reply.code(204).send(null);
   });
 
-  for (const { verb, act, summary } of CONTROLS) {
+  for (const { verb, act, summary } of STOPS) {
     app.post(`/jobs/:id/${verb}`, { schema: oneJobSchema(verb, summary) }, async ({ params }) => {
       await act(platform, params.id);
+      return showJob(platform, params.id);
+    });
+  }
+
+  for (const { verb, act, summary } of REQUEUES) {
+    const schema = { ...oneJobSchema(verb, summary), body: requeueBody };
+    app.post(`/jobs/:id/${verb}`, { schema, preValidation: emptyByDefault }, async ({ params, body }) => {
+      await act(platform, params.id, body.ranks);
       return showJob(platform, params.id);
     });
   }

@@ -10,7 +10,9 @@ export const FOLDER_FORMAT = 1;
 export interface Attempt {
   startedAt: string;
   version: string;
+  /** That of the first rank. */
   device: DeviceInfo;
+  ranks?: number;
   resumedFromStep: number;
 }
 
@@ -25,8 +27,8 @@ export interface Provenance {
 }
 
 /** A run repeats bit for bit while this stays the same. */
-export function fingerprintOf({ device, version }: Attempt): string {
-  return `${device.name} (${device.backend}, ${device.compiler}) under Ergodic ${version}`;
+export function fingerprintOf({ device, ranks = 1, version }: Attempt): string {
+  return `${ranks > 1 ? `${ranks} ranks of ` : ''}${device.name} (${device.backend}, ${device.compiler}) under Ergodic ${version}`;
 }
 
 export async function provenanceOf({ job, seedGiven, inputs }: LoadedJob): Promise<Provenance> {
@@ -55,7 +57,8 @@ function differences(field: string, stored: unknown, given: unknown): string[] {
 }
 
 /**
- * How two jobs differ in what they compute; labels, priority and the pace of checkpoints change no number.
+ * How two jobs differ in what they compute; labels, priority and the pace of checkpoints change no number,
+ * and the ranks only the rounding.
  * A job with no seed takes over one that was drawn for it before.
  */
 export function differencesBetween(stored: Provenance, given: Provenance): string[] {

@@ -25,6 +25,8 @@ const CHECKPOINTS = 'checkpoints';
 const OWN_NAMES = [RESULT, JOURNAL, CHECKPOINTS, PROVENANCE];
 const DIFFERENCES_SHOWN = 3;
 
+export type RunProgress = Pick<Progress, 'update' | 'note' | 'log'>;
+
 /** Refuses a folder that holds another job, or someone else's files under our names. */
 async function reconcile(path: string, given: Provenance): Promise<Provenance> {
   const stored = (await readJson(join(path, PROVENANCE))) as Provenance | null | undefined;
@@ -54,13 +56,13 @@ export class RunFolder {
   private constructor(
     readonly path: string,
     private readonly provenance: Provenance,
-    private readonly progress: Progress,
+    readonly progress: RunProgress,
   ) {
     this.journal = new Journal(this.at(JOURNAL));
     this.isNew = provenance.attempts.length === 0;
   }
 
-  static async open(path: string, given: Provenance, progress: Progress): Promise<RunFolder> {
+  static async open(path: string, given: Provenance, progress: RunProgress): Promise<RunFolder> {
     return new RunFolder(path, await reconcile(path, given), progress);
   }
 
@@ -148,7 +150,14 @@ export class RunFolder {
     const resumed = resumedFrom !== undefined;
     const step = resumedFrom ?? 0;
     const { attempts } = this.provenance;
-    const attempt = { startedAt: new Date().toISOString(), version: VERSION, device, resumedFromStep: step };
+    const { ranks = 1 } = this.job;
+    const attempt = {
+      startedAt: new Date().toISOString(),
+      version: VERSION,
+      device,
+      ranks,
+      resumedFromStep: step,
+    };
     const previous = attempts.at(-1);
     if (resumed) this.progress.note(`Resuming after step ${step}.`);
     if (resumed && previous && fingerprintOf(previous) !== fingerprintOf(attempt)) {

@@ -12,6 +12,8 @@ export interface LoadedJob {
   /** False where `job.seed` was drawn at random. */
   seedGiven: boolean;
   inputs: Inputs;
+  /** The folder from which the paths of its files count. */
+  base: string;
 }
 
 /** Puts the files that a base name stands for in its place, in the fields that take parts. */
@@ -31,28 +33,35 @@ function storedFields(job: Job, base: string): string[] {
   return job.spec.ensemble === undefined ? fields : [...fields, 'spec.ensemble'];
 }
 
+export async function openLocalInputs(job: Job, base: string): Promise<Inputs> {
+  const inputs = new Map<string, ByteSource>();
+  for (const [field, { file }] of filesOf(job)) {
+    if (isStored(file, base)) continue;
+    inputs.set(field, await blaming(`${field}.file`, () => fileSource(locate(file, base))));
+  }
+  return inputs;
+}
+
 /**
  * The inputs' headers are checked against the spec. A stored file is not among `inputs`, and a job that names
  * one is left to the service to check.
  */
 export async function openJob({ document, base }: DocumentFile): Promise<LoadedJob> {
   const job = await withParts(parseJob(document), base);
-  const inputs = new Map<string, ByteSource>();
-  for (const [field, { file }] of filesOf(job)) {
-    if (isStored(file, base)) continue;
-    inputs.set(field, await blaming(`${field}.file`, () => fileSource(locate(file, base))));
-  }
+  const inputs = await openLocalInputs(job, base);
   if (storedFields(job, base).length === 0) await memoryOf(job, inputs);
-  return { job, seedGiven: 'seed' in document, inputs };
+  return { job, seedGiven: 'seed' in document, inputs, base };
 }
 
-/** A job that can run here, with no service. `path` may be - for standard input. */
-export async function loadJob(path: string): Promise<LoadedJob> {
+/** A job that can run here, with no service. `path` may be - for standard input, and `ranks` replaces the job's own. */
+export async function loadJob(path: string, ranks?: number): Promise<LoadedJob> {
   const file = await readDocument(path);
   const remedy = 'Start one with `ergodic up`, and use `ergodic submit`';
   if (isCampaign(file)) throw new InputError(`this is a campaign, which only a service can run. ${remedy}`);
 
-  const loaded = await openJob(file);
+  const loaded = await openJob(
+    ranks === undefined ? file : { ...file, document: { ...file.document, ranks } },
+  );
   const fields = [...storedFields(loaded.job, file.base), ...(loaded.job.after?.length ? ['after'] : [])];
   if (fields.length === 0) return loaded;
   throw new InputError(

@@ -45,6 +45,7 @@ export function jobFacts(job: JobResource): string[] {
       ensemble: job.ensembleId,
       after: job.after.join(', '),
       priority: job.priority,
+      ranks: job.ranks,
       attempts: job.attempts,
       owner: job.owner,
       submitted: moment(job.createdAt),
@@ -95,6 +96,7 @@ export function runnerTable(runners: RunnerResource[]): string[] {
       devices
         .map(({ name, backend, memoryBytes }) => `${name} (${backend}, ${formatBytes(memoryBytes)})`)
         .join(', '),
+    'ranks>': ({ devices }) => Math.max(...devices.map(({ ranks }) => ranks?.most ?? 0)) || undefined,
     trouble: ({ devices }) => [...new Set(devices.flatMap(({ trouble }) => trouble ?? []))].join('; '),
   });
 }

@@ -9,19 +9,16 @@ import { POSTGRES } from '../../src/platform/blobs/location.js';
 import { supervisePostgres } from '../../src/platform/postgres/supervisor.js';
 import { claimFolder } from '../folder/claim.js';
 import { ifMissing, writeDurably } from '../../src/io/durable.js';
-import type { DeviceChoice } from '../options.js';
+import type { RunnerFlags } from '../options.js';
 import { messageOf } from '../../src/io/message-of.js';
 import { table } from '../output/format.js';
 import { print, say } from '../output/terminal.js';
 import { announce } from './local.js';
 
-export interface UpOptions {
+export interface UpOptions extends RunnerFlags {
   data: string;
   host: string;
   port: number;
-  device: DeviceChoice;
-  slots?: number;
-  jobsPerSlot?: number;
 }
 
 type CleanUp = () => Promise<void>;
@@ -58,8 +55,8 @@ function dashboardLink(url: string, token: string): string {
 
 async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: CleanUp[]): Promise<void> {
   const stopped = once(signal, 'abort').then(() => undefined);
-  const { host, port, device, slots, jobsPerSlot } = options;
-  const data = resolve(options.data);
+  const { host, port, data: dataFolder, ...runnerFlags } = options;
+  const data = resolve(dataFolder);
   const claim = await claimFolder(data, 0o700);
   cleanUps.push(() => claim.release());
 
@@ -74,7 +71,7 @@ async function serveUntil(signal: AbortSignal, options: UpOptions, cleanUps: Cle
     (withdraw) => cleanUps.push(withdraw),
     (error: unknown) => say(`warning: submit will need ERGODIC_URL and ERGODIC_TOKEN: ${messageOf(error)}`),
   );
-  const runner = await startRunner({ ...connections, device, slots, jobsPerSlot, signal });
+  const runner = await startRunner({ ...connections, ...runnerFlags, signal });
   cleanUps.push(() => runner.close());
 
   const facts = [

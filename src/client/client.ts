@@ -90,12 +90,13 @@ export class ErgodicClient {
     return this.connection.post(route`/jobs/${id}/pause`);
   }
 
-  resume(id: string): Promise<JobResource> {
-    return this.connection.post(route`/jobs/${id}/resume`);
+  /** `ranks` replaces the job's own, here and in `retry`. */
+  resume(id: string, change: { ranks?: number } = {}): Promise<JobResource> {
+    return this.connection.post(route`/jobs/${id}/resume`, change);
   }
 
-  retry(id: string): Promise<JobResource> {
-    return this.connection.post(route`/jobs/${id}/retry`);
+  retry(id: string, change: { ranks?: number } = {}): Promise<JobResource> {
+    return this.connection.post(route`/jobs/${id}/retry`, change);
   }
 
   extend(id: string, trajectories: number): Promise<JobResource> {

@@ -71,6 +71,7 @@ const attemptSchema = Type.Object({
   number: Type.Integer(),
   host: Type.String(),
   device: deviceSchema,
+  ranks: Type.Integer(),
   version: Type.String(),
   resumedFromStep: Type.Integer(),
   outcome: nullable(
@@ -100,6 +101,7 @@ export const jobResourceSchema = Type.Object(
     seed: Type.Integer(),
     priority: Type.Integer(),
     checkpointEvery: Type.Optional(Type.Integer()),
+    ranks: Type.Optional(Type.Integer({ description: 'Absent for one.' })),
     spec: anyObject('With every default filled in.'),
     ensembleId: Type.Optional(Type.String({ description: 'Shared by all chains with the same physics.' })),
     chainId: Type.Optional(
@@ -232,6 +234,16 @@ const slotSchema = Type.Object({
   ...measuredDeviceSchema.properties,
   jobsAtOnce: Type.Optional(
     Type.Integer({ description: 'How many small jobs may share the slot; 0 while it is out of service.' }),
+  ),
+  ranks: Type.Optional(
+    Type.Object(
+      {
+        most: Type.Integer({ description: 'In one job.' }),
+        slots: Type.Integer({ description: 'Of this runner, which they may hold.' }),
+        nodes: Type.Integer({ description: 'That its launcher can use, each with as many slots.' }),
+      },
+      { description: 'Absent where the runner starts no job of several ranks.' },
+    ),
   ),
   trouble: Type.Optional(
     Type.String({ description: 'Why it is out of service, or offers only a part of its memory.' }),

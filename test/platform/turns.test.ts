@@ -92,3 +92,29 @@ it('clears the emptiest shared slot for a job that is large or has crashed, whol
     [],
   );
 });
+
+/** The slots of a runner that starts as many ranks. */
+function runnerOf(runnerId: string, slots: number) {
+  const ranks = { most: slots, slots, nodes: 1 };
+  return Array.from({ length: slots }, () => ({ ...classOf({ ...SMALL_DEVICE, ranks }), runnerId }));
+}
+
+it('clears as many slots of one runner as a job of ranks holds, or none', () => {
+  const [[a0, a1, a2], [b0, b1]] = [runnerOf('a', 3), runnerOf('b', 2)];
+  const urgent = (ranks: number) => [waiting(BOB, { ranks, priority: 1 })];
+  const on = (id: string, slot, priority = 0) => running(id, ANN, { slot, priority });
+  const jobs = [on('a1', a1), on('a2', a2, -1), on('b1', b1, 5)];
+  expect(yielders(urgent(2), jobs, [a0, b0])).toEqual(['a2']);
+  expect(yielders(urgent(3), jobs, [a0, b0])).toEqual(['a1', 'a2']);
+  expect(yielders(urgent(3), [on('a1', a1), on('a2', a2, 5)], [a0, b0, b1])).toEqual([]);
+});
+
+it('frees all the slots of a job of ranks that yields', () => {
+  const [first, second] = runnerOf('a', 2);
+  const jobs = [
+    running('wide', ANN, { ranks: 2, slot: first, otherSlots: [second] }),
+    running('b', ANN, { startedAt: 1 }),
+  ];
+  const urgent = () => waiting(BOB, { priority: 1 });
+  expect(yielders([urgent(), urgent()], jobs)).toEqual(['wide']);
+});

@@ -3,10 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Runner, startRunner } from '../../runners/runner.js';
 import { memorySource } from '../../src/io/byte-source.js';
+import { claimJob } from '../../src/platform/jobs/attempts.js';
 import { endAttempt } from '../../src/platform/jobs/endings.js';
 import { insertJobs } from '../../src/platform/jobs/insert.js';
 import { prepareJob } from '../../src/platform/jobs/prepare.js';
-import { claimNext } from '../../src/platform/jobs/scheduling.js';
+import { takeNext } from '../../src/platform/jobs/scheduling.js';
 import { submitJob } from '../../src/platform/jobs/submit.js';
 import { beginAttempt } from '../support/attempts.js';
 import { measuring, quenchedJob, until } from '../support/command.js';
@@ -55,7 +56,8 @@ describe('with no runner', () => {
     const claimed = [];
     for (const id of [...first, second, low]) {
       const claimant = { runnerId: randomUUID(), device: SMALL_DEVICE };
-      const attempt = await claimNext(service.platform, { id, dispatch: 1, priority: 0 }, claimant);
+      const taker = { accepts: () => true, take: (job) => claimJob(service.platform, job, claimant) };
+      const attempt = await takeNext(service.platform, { id, dispatch: 1, priority: 0 }, claimant, taker);
       claimed.push(attempt!.jobId);
       await endAttempt(service.platform, attempt!, COMPLETED);
     }

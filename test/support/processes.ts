@@ -37,6 +37,15 @@ export function descendantsOf(ancestor: number) {
   return below(ancestor).map(identify);
 }
 
+/** The processes of the ranks that a command or a runner has launched, the first rank first, and their launcher. */
+export function ranksOf(ancestor: number) {
+  const below = new Set(descendantsOf(ancestor).map(({ pid }) => pid));
+  const [launcher, ...ranks] = processTable()
+    .filter(({ pid, command }) => below.has(pid) && /rank-main/.test(command))
+    .map(({ pid }) => identify(pid));
+  return { launcher, ranks };
+}
+
 /** The process in which a runner simulates. */
 export function childOf(runner: number) {
   const child = processTable().find(({ parent, command }) => parent === runner && /child-main/.test(command));

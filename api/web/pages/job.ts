@@ -43,6 +43,7 @@ function overview(job: JobResource): Child {
     Steps: progressOf(job),
     Kind: job.kind,
     Device: device && `${device.name} (${device.backend})`,
+    Ranks: job.ranks,
     'Run time': runTime(job),
     'Time left': timeLeft(job),
     Owner: job.owner,

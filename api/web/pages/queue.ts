@@ -27,7 +27,12 @@ function devicesCell({ devices }: RunnerResource): Child {
     return h('p', {}, slots > 1 && `${slots} × `, device);
   });
   const troubles = new Set(devices.flatMap(({ trouble }) => trouble ?? []));
-  return [lines, [...troubles].map((trouble) => remark(trouble, 'warning'))];
+  const ranks = Math.max(...devices.map((device) => device.ranks?.most ?? 1));
+  return [
+    lines,
+    ranks > 1 && h('p', {}, `Up to ${ranks} ranks for a job`),
+    [...troubles].map((trouble) => remark(trouble, 'warning')),
+  ];
 }
 
 async function loadRunners(signal: AbortSignal) {

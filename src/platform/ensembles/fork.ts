@@ -46,6 +46,7 @@ export async function forkConfiguration(
     : plainChain(await findEnsemble(platform, ensembleId));
   const { kind, checkpointEvery } = parent;
   const { count = 1, spec: changes = {}, name, tags = parent.tags, priority = parent.priority } = request;
+  const { ranks = parent.ranks } = request;
   const traits = chainTraits(kind);
   const specFor = (inEquilibrium: boolean) =>
     patched(traits.startingFrom(parent.spec, { file: fileId }, inEquilibrium), changes);
@@ -60,7 +61,16 @@ export async function forkConfiguration(
   const entries: JobEntry[] = [];
   for (let index = 0; index < count; index++) {
     const seed = parseInt(canonicalHash({ root, chainId, step, changes, index }).slice(0, SEED_DIGITS), 16);
-    const prepared = await prepareJob(platform, { kind, name, tags, priority, checkpointEvery, seed, spec });
+    const prepared = await prepareJob(platform, {
+      kind,
+      name,
+      tags,
+      priority,
+      checkpointEvery,
+      ranks,
+      seed,
+      spec,
+    });
     entries.push({ prepared, tokenId });
   }
   const rows = await platform.db.$transaction(async (tx) => {

@@ -181,6 +181,7 @@ export const forkSchema = closed({
   name: COMMON_FIELDS.name,
   tags: Type.Optional(Type.Array(COMMON_FIELDS.tags.items, { description: "By default the parent's." })),
   priority: Type.Optional(Type.Integer({ description: "By default the parent's." })),
+  ranks: Type.Optional(Type.Integer({ description: "By default the parent's." })),
 });
 export type ForkRequest = Static<typeof forkSchema>;
 

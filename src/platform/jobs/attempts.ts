@@ -8,7 +8,7 @@ import type { DeviceInfo, DeviceLimits } from '../../compute/description.js';
 import { VERSION } from '../../version.js';
 import type { Platform } from '../platform.js';
 import type { Dispatch } from '../queue/queues.js';
-import { classOf } from '../queue/resource-class.js';
+import { classOf, type OfferedDevice } from '../queue/resource-class.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
@@ -45,9 +45,11 @@ export interface Claimant {
   runnerId: string;
   /** Which of the runner's slots. */
   slot?: number | undefined;
+  /** Those that the job's ranks hold beside it. */
+  otherSlots?: number[];
   device: DeviceInfo;
   /** The device with the memory that the slot may use, where that is not all. */
-  share?: DeviceInfo;
+  share?: OfferedDevice;
   limits?: DeviceLimits | undefined;
 }
 
@@ -58,7 +60,7 @@ export interface Claimant {
 export async function claimJob(
   platform: Platform,
   { id: jobId, dispatch }: Dispatch,
-  { runnerId, slot, device, share = device, limits }: Claimant,
+  { runnerId, slot, otherSlots = [], device, share = device, limits }: Claimant,
 ): Promise<Attempt | undefined> {
   const host = hostname();
   const place = `${host}, on ${device.name} (${device.backend})`;
@@ -68,17 +70,20 @@ export async function claimJob(
       WITH claimed AS (
         UPDATE jobs SET state = 'running', attempt_count = attempt_count + 1, started_at = coalesce(started_at, now())
         WHERE id = ${jobId} AND dispatch = ${dispatch} AND state = 'queued' AND NOT held AND NOT awaiting
-        RETURNING id, attempt_count AS number, token_id, checkpoint_step
+        RETURNING id, attempt_count AS number, token_id, checkpoint_step, ranks
       ), served AS (
         UPDATE tokens SET served_at = clock_timestamp() FROM claimed WHERE tokens.id = token_id
       ), logged AS (
         INSERT INTO logs (job_id, level, message)
-        SELECT id, 'info', 'attempt ' || number || ' started on ' || ${place} FROM claimed
+        SELECT id, 'info', 'attempt ' || number || ' started on ' || ${place}
+          || CASE WHEN ranks > 1 THEN ', with ' || ranks || ' ranks' ELSE '' END
+        FROM claimed
       )
       INSERT INTO attempts (job_id, number, resumed_from_step, runner_id, slot, host, device, version, queue, limits,
-        lease_expires_at, slice_ends_at)
+        ranks, other_slots, lease_expires_at, slice_ends_at)
       SELECT id, number, coalesce(checkpoint_step, 0), ${runnerId}, ${slot ?? null}, ${host}, ${device}, ${VERSION},
-        ${classOf(share).queue}, ${limits ?? null}, clock_timestamp() + make_interval(secs => ${platform.leaseMs / 1000}),
+        ${classOf(share).queue}, ${limits ?? null}, ranks, ${otherSlots}::int[],
+        clock_timestamp() + make_interval(secs => ${platform.leaseMs / 1000}),
         clock_timestamp() + make_interval(secs => ${platform.timeSliceMs / 1000})
       FROM claimed RETURNING job_id AS "jobId", number`,
   );

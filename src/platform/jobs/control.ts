@@ -9,6 +9,7 @@ import { deleteJobs } from './deletion.js';
 import { dispatchJobs, requeued } from './dispatch.js';
 import { extension } from './extension.js';
 import { followUp } from './follow-up.js';
+import { resplit } from './resplit.js';
 import { findJob, type JobRow, type LockedJob, withLockedJob } from './rows.js';
 
 /** How long `cancel` and `pause` wait for a runner to stop the job, before they answer that it is stopping. */
@@ -72,15 +73,22 @@ export async function pauseJob(platform: Platform, id: string): Promise<void> {
   await stop(platform, id, 'paused', ['queued', 'running']);
 }
 
-export async function resumeJob(platform: Platform, id: string): Promise<void> {
-  await change(platform, id, { participle: 'resumed', from: ['paused'], data: ({ now }) => requeued(now) });
+/** `ranks` replaces the job's own. */
+export async function resumeJob(platform: Platform, id: string, ranks?: number): Promise<void> {
+  const split = await resplit(platform, await findJob(platform, id), ranks);
+  await change(platform, id, {
+    participle: 'resumed',
+    from: ['paused'],
+    data: ({ now }) => ({ ...requeued(now), ...split }),
+  });
 }
 
-export async function retryJob(platform: Platform, id: string): Promise<void> {
+export async function retryJob(platform: Platform, id: string, ranks?: number): Promise<void> {
+  const split = await resplit(platform, await findJob(platform, id), ranks);
   await change(platform, id, {
     participle: 'retried',
     from: ['failed', 'cancelled'],
-    data: ({ now }) => ({ ...requeued(now), crashes: 0, error: Prisma.DbNull }),
+    data: ({ now }) => ({ ...requeued(now), ...split, crashes: 0, error: Prisma.DbNull }),
   });
 }
 

@@ -1,5 +1,6 @@
 /** From the database to the queues. The two share no transaction, so what falls between is offered again. */
 import type { Platform } from '../platform.js';
+import { readyFor } from '../queue/fitting.js';
 import type { Dispatch } from '../queue/queues.js';
 import { fits, needOf, type ResourceClass } from '../queue/resource-class.js';
 import { connectedClasses } from '../runners.js';
@@ -54,26 +55,12 @@ async function offer(
  * emptied Redis's does. Stale dispatches can hide a gap from that count, so the first few are always offered.
  */
 export async function repairQueue(platform: Platform, resourceClass: ResourceClass): Promise<void> {
-  const { queue, device, reader } = resourceClass;
-  const held = await platform.queues.size(queue);
+  const held = await platform.queues.size(resourceClass.queue);
   const [{ due }] = await platform.db.$queryRaw<[{ due: number }]>`
     SELECT count(*)::int AS due FROM jobs
-    WHERE state = 'queued' AND NOT held AND NOT awaiting AND queued_at < now() - make_interval(secs => ${held > 0 ? SETTLING_SECONDS : 0})
-      AND memory_bytes <= ${device.memoryBytes} AND largest_buffer_bytes <= ${device.largestBufferBytes}
-      AND ${reader} <> ALL(declined_by)`;
-
-  const jobs = await platform.db.job.findMany({
-    where: {
-      state: 'queued',
-      held: false,
-      awaiting: false,
-      memoryBytes: { lte: device.memoryBytes },
-      largestBufferBytes: { lte: device.largestBufferBytes },
-      NOT: { declinedBy: { has: reader } },
-    },
-    orderBy: [{ priority: 'desc' }, { sequence: 'asc' }],
-    select: { id: true, dispatch: true, priority: true },
-    take: held < due ? undefined : HEAD,
-  });
+    WHERE ${readyFor(resourceClass)} AND queued_at < now() - make_interval(secs => ${held > 0 ? SETTLING_SECONDS : 0})`;
+  const jobs = await platform.db.$queryRaw<Dispatch[]>`
+    SELECT id, dispatch, priority FROM jobs WHERE ${readyFor(resourceClass)}
+    ORDER BY priority DESC, sequence LIMIT ${held < due ? null : HEAD}`;
   await offer(platform, resourceClass, jobs);
 }

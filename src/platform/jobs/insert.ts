@@ -40,6 +40,7 @@ function insertion(entries: readonly NamedEntry[]): Prisma.Sql {
     // A chain's start is part of its identity.
     return {
       ...job,
+      ranks: job.ranks ?? 1,
       ...origin,
       ...demandsOf(prepared),
       ensembleId,
@@ -51,11 +52,11 @@ function insertion(entries: readonly NamedEntry[]): Prisma.Sql {
   return Prisma.sql`
     WITH inserted AS (
       INSERT INTO jobs (
-        id, kind, name, tags, seed, priority, checkpoint_every, spec, ensemble_id, chain_id, campaign_id, point, replica,
+        id, kind, name, tags, seed, priority, checkpoint_every, ranks, spec, ensemble_id, chain_id, campaign_id, point, replica,
         held, awaiting, token_id, idempotency_key, request_sha256, memory_bytes, largest_buffer_bytes, total_steps,
         version)
       SELECT *, ${VERSION} FROM json_to_recordset(${exactJson(records)}::json) AS entry (
-        id uuid, kind text, name text, tags text[], seed bigint, priority int, "checkpointEvery" int, spec json,
+        id uuid, kind text, name text, tags text[], seed bigint, priority int, "checkpointEvery" int, ranks int, spec json,
         "ensembleId" text, "chainId" text, "campaignId" uuid, point int, replica int, held boolean, awaiting boolean,
         "tokenId" int, "idempotencyKey" text, "requestSha256" text, "memoryBytes" bigint, "largestBufferBytes" bigint,
         "totalSteps" int)

@@ -10,13 +10,21 @@ import { WriteBehind } from '../../kinds/write-behind.js';
 import { openFile } from '../blobs/files.js';
 import { withoutSecrets } from '../secrets.js';
 import { isFull, type Patience, patiently, StoreError } from '../store/patience.js';
-import type { Store } from '../store/store.js';
+import { openStore, type Store } from '../store/store.js';
 import type { Attempt } from './attempts.js';
 import { soundCheckpoint } from './checkpoints.js';
 import { DatabaseSink } from './database-sink.js';
 import type { Ending } from './endings.js';
 import { cannotRead, whyUnreadable } from './readability.js';
 import { documentOf, findJob } from './rows.js';
+
+/** One for batches of observables, and one for a file or a checkpoint. */
+const CONNECTIONS = 2;
+
+/** For one attempt at a time. */
+export function openAttemptStore(databaseUrl: string): Store {
+  return openStore(databaseUrl, { connections: CONNECTIONS });
+}
 
 /** Reads that wait for the store. It remembers their failure, which a parser may report as one of its own. */
 class Reader {
@@ -64,6 +72,7 @@ export async function perform(
   attempt: Attempt,
   signal: AbortSignal,
   shouldYield?: () => boolean,
+  run = runJob,
 ): Promise<Ending> {
   const reader = new Reader(store, signal);
   try {
@@ -83,7 +92,7 @@ export async function perform(
           ? undefined
           : await reader.read(() => soundCheckpoint(store, row.id, sink.log.bind(sink)));
       const checkpoint = saved && reader.source(saved);
-      const outcome = await runJob({ job, device, inputs, sink, checkpoint, signal, shouldYield });
+      const outcome = await run({ job, device, inputs, sink, checkpoint, signal, shouldYield });
       return { outcome: 'completed', ...outcome };
     } finally {
       await sink.drain().finally(() => database.flush());

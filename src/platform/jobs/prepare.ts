@@ -77,8 +77,8 @@ const recentNeed = briefly(REMEMBER_NEED_MS, async (store, json) => {
   return memoryOf(job, await openInputs(job, (id) => openHeaders(store, id)));
 });
 
-function needFromHeaders(store: Store, { kind, spec }: Job): Promise<MemoryNeed> {
-  return recentNeed(store, exactJson({ kind, spec }));
+export function needFromHeaders(store: Store, { kind, ranks, spec }: Job): Promise<MemoryNeed> {
+  return recentNeed(store, exactJson({ kind, ranks, spec }));
 }
 
 /** Checks the inputs that exist already, and gives the job's memory if all do. */

@@ -51,8 +51,9 @@ function readingJobs(selection: Prisma.Sql, mostBytes?: number): Prisma.Sql {
       CASE WHEN NOT "omitsResult" THEN result END AS result,
       CASE WHEN "omitsSpec" THEN '{}' ELSE spec END AS spec,
       (SELECT json_agg(json_build_object(
-         'number', number, 'host', host, 'device', device, 'version', version, 'resumedFromStep', resumed_from_step,
-         'outcome', outcome, 'startedAt', started_at, 'endedAt', ended_at, 'limits', limits) ORDER BY number)
+         'number', number, 'host', host, 'device', device, 'ranks', ranks, 'version', version,
+         'resumedFromStep', resumed_from_step, 'outcome', outcome, 'startedAt', started_at, 'endedAt', ended_at,
+         'limits', limits) ORDER BY number)
        FROM attempts WHERE job_id = jobs.id) AS attempts,
       (SELECT json_agg(json_strip_nulls(json_build_object('field', field, 'sha256', file_id, 'source', source))
          ORDER BY field)
@@ -118,7 +119,7 @@ function reasonToWait(row: FullRow, classes: readonly ResourceClass[]): string {
 }
 
 function describeJob(row: FullRow, classes: readonly ResourceClass[]): JobResource {
-  const { kind, tags, seed, priority, checkpointEvery, spec } = documentOf(row);
+  const { kind, tags, seed, priority, checkpointEvery, ranks, spec } = documentOf(row);
   const latest = row.attempts?.at(-1);
   return {
     id: row.id,
@@ -135,6 +136,7 @@ function describeJob(row: FullRow, classes: readonly ResourceClass[]): JobResour
     seed,
     priority,
     checkpointEvery,
+    ranks,
     spec,
     ensembleId: row.ensembleId ?? undefined,
     chainId: row.chainId ?? undefined,
@@ -167,8 +169,8 @@ function omissions({ omitsResult, omitsSpec }: FullRow): JobResource['omitted'] 
 }
 
 function describeAttempt(attempt: AttemptResource): AttemptResource {
-  const { number, host, device, version, resumedFromStep, outcome } = attempt;
+  const { number, host, device, ranks, version, resumedFromStep, outcome } = attempt;
   const startedAt = new Date(attempt.startedAt).toISOString();
   const endedAt = attempt.endedAt && new Date(attempt.endedAt).toISOString();
-  return { number, host, device, version, resumedFromStep, outcome, startedAt, endedAt };
+  return { number, host, device, ranks, version, resumedFromStep, outcome, startedAt, endedAt };
 }

@@ -81,6 +81,7 @@ export function documentOf(row: Omit<JobRow, 'timings'>): Job {
     seed: Number(row.seed),
     priority: row.priority,
     checkpointEvery: row.checkpointEvery ?? undefined,
+    ranks: row.ranks > 1 ? row.ranks : undefined,
     spec: row.spec as JsonObject,
   };
 }

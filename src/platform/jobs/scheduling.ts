@@ -3,6 +3,7 @@
  * slot, which then claims the job whose turn it is. Each queued job brings one dispatch, so none is left behind.
  */
 import type { Platform } from '../platform.js';
+import { readyFor } from '../queue/fitting.js';
 import type { Dispatch } from '../queue/queues.js';
 import { classesOf, classOf, type ResourceClass } from '../queue/resource-class.js';
 import { type ConnectedSlot, connectedSlots } from '../runners.js';
@@ -10,10 +11,13 @@ import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { type Attempt, type Claimant, claimJob } from './attempts.js';
+import { dispatchJobs } from './dispatch.js';
+import { JOB_COLUMNS, type JobRow } from './rows.js';
 import { chooseYielders, firstInTurn, Load, type RunningJob, type WaitingJob } from './turns.js';
 
 export interface Candidate extends WaitingJob {
   step: number;
+  ranks: number;
   /** How many jobs its token has running. */
   running: number;
 }
@@ -22,7 +26,7 @@ export interface Candidate extends WaitingJob {
 export type Claim = Attempt & { job: Candidate };
 
 /** Of each token, the first `count` jobs that fit the class. */
-function firstInLine(store: Store, { device, reader }: ResourceClass, count: number): Promise<Candidate[]> {
+function firstInLine(store: Store, resourceClass: ResourceClass, count: number): Promise<Candidate[]> {
   return execute<Candidate>(
     store,
     Prisma.sql`
@@ -31,11 +35,8 @@ function firstInLine(store: Store, { device, reader }: ResourceClass, count: num
       FROM tokens, LATERAL (
         SELECT id, dispatch, priority, token_id AS "tokenId", extract(epoch FROM queued_at)::float8 AS "queuedAt",
           sequence, memory_bytes AS "memoryBytes", largest_buffer_bytes AS "largestBufferBytes", crashes, step,
-          declined_by AS "declinedBy"
-        FROM jobs
-        WHERE token_id = tokens.id AND state = 'queued' AND NOT held AND NOT awaiting
-          AND memory_bytes <= ${device.memoryBytes} AND largest_buffer_bytes <= ${device.largestBufferBytes}
-          AND ${reader} <> ALL(declined_by)
+          ranks, declined_by AS "declinedBy"
+        FROM jobs WHERE token_id = tokens.id AND ${readyFor(resourceClass)}
         ORDER BY priority DESC, queued_at, sequence LIMIT ${count}
       ) AS line`,
   );
@@ -53,19 +54,33 @@ export async function nextInTurn(store: Store, claimant: Claimant): Promise<Cand
   return firstInTurn(line, load);
 }
 
+/** How a slot that has been woken takes the job in turn. */
+export interface Taker<Taken> {
+  accepts(): boolean;
+  /** Undefined where it has not got the job, and looks again. */
+  take(job: Candidate): Promise<Taken | undefined>;
+}
+
 /** For a slot that a dispatch has woken. */
-export async function claimNext(
+export async function takeNext<Taken>(
   platform: Platform,
   waker: Dispatch,
   claimant: Claimant,
-): Promise<Claim | undefined> {
-  for (;;) {
+  taker: Taker<Taken>,
+): Promise<Taken | undefined> {
+  while (taker.accepts()) {
     const job = await nextInTurn(platform, claimant);
-    if (!job) return undefined;
+    if (!job) break;
     if (job.id !== waker.id) await renumber(platform, waker);
-    const attempt = await claimJob(platform, job, claimant);
-    if (attempt) return { ...attempt, job };
+    const taken = await taker.take(job);
+    if (taken) return taken;
   }
+  return undefined;
+}
+
+/** For a slot that was woken for a job, but cannot start it yet. Another runner may. */
+export async function wakeAnother(platform: Platform, job: Dispatch): Promise<void> {
+  await dispatchJobs(platform, await renumber(platform, job));
 }
 
 /** For a slot that is at work, and so was not woken. Undefined where another was quicker. */
@@ -86,26 +101,29 @@ export async function crashesOf({ db }: Store, id: string): Promise<number> {
 }
 
 /** The queue ignores an offer of the dispatch that a slot holds. With a new number, the job can be offered again. */
-async function renumber(store: Store, { id, dispatch }: Dispatch): Promise<void> {
-  await execute(
+function renumber(store: Store, { id, dispatch }: Dispatch): Promise<JobRow[]> {
+  return execute<JobRow>(
     store,
-    Prisma.sql`UPDATE jobs SET dispatch = dispatch + 1 WHERE id = ${id} AND dispatch = ${dispatch} AND state = 'queued'`,
+    Prisma.sql`
+      UPDATE jobs SET dispatch = dispatch + 1 WHERE id = ${id} AND dispatch = ${dispatch} AND state = 'queued'
+      RETURNING ${JOB_COLUMNS}`,
   );
 }
 
-interface OpenAttempt extends Omit<RunningJob, 'slot'> {
+interface OpenAttempt extends Omit<RunningJob, 'slot' | 'otherSlots'> {
   number: number;
   runnerId: string;
   /** Null from a runner that is older than this column. */
   slot: number | null;
+  otherSlots: number[];
   queue: string;
   isStopping: boolean;
 }
 
 function openAttempts({ db }: Store): Promise<OpenAttempt[]> {
   return db.$queryRaw<OpenAttempt[]>`
-    SELECT id, number, priority, token_id AS "tokenId", runner_id AS "runnerId", slot, queue,
-      memory_bytes AS "memoryBytes", crashes, yield_requested AS "yieldRequested",
+    SELECT id, number, priority, token_id AS "tokenId", runner_id AS "runnerId", slot, other_slots AS "otherSlots",
+      queue, attempts.ranks, memory_bytes AS "memoryBytes", crashes, yield_requested AS "yieldRequested",
       slice_ends_at <= now() AS "hadItsTurn", step + 1 >= total_steps AS "isEnding",
       requested_state IS NOT NULL AS "isStopping", extract(epoch FROM attempts.started_at)::float8 AS "startedAt"
     FROM attempts JOIN jobs ON jobs.id = job_id WHERE lease_expires_at IS NOT NULL`;
@@ -127,8 +145,11 @@ function seat(attempts: readonly OpenAttempt[], connected: readonly ConnectedSlo
         ? [...free].find(({ queue }) => queue === attempt.queue)
         : slots.find((one) => one.runnerId === attempt.runnerId && one.slot === attempt.slot);
     if (!slot) continue;
-    free.delete(slot);
-    running.push({ ...attempt, slot });
+    const otherSlots = slots.filter(
+      (one) => one.runnerId === attempt.runnerId && attempt.otherSlots.includes(one.slot),
+    );
+    for (const held of [slot, ...otherSlots]) free.delete(held);
+    running.push({ ...attempt, slot, otherSlots });
   }
   return { running, free: [...free] };
 }

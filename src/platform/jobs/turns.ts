@@ -2,14 +2,15 @@
  * Whose turn it is. The highest priority goes first. Among equal priorities it is the token with the fewest jobs
  * running, and then the one that was served longest ago. A token's own jobs go in order of arrival.
  */
-import { fits, needOf, type ResourceClass, type Sharing } from '../queue/resource-class.js';
+import { fits, needOf, type ResourceClass, type Sharing, slotsHeldBy } from '../queue/resource-class.js';
 
 /** A slot, by its class. One that small jobs may share has an object of its own, which all its jobs name. */
-export type Slot = ResourceClass & Sharing;
+export type Slot = ResourceClass & Sharing & { runnerId?: string };
 
 /** What decides whether a job may share a slot. */
 interface Bulk {
   memoryBytes: bigint;
+  ranks?: number;
   /** Since its last checkpoint. */
   crashes: number;
 }
@@ -33,6 +34,8 @@ export interface RunningJob extends Bulk {
   priority: number;
   tokenId: number;
   slot: Slot;
+  /** Those that its ranks hold beside that one. */
+  otherSlots?: Slot[];
   /** It has had its time slice. */
   hadItsTurn: boolean;
   /** It is in its last step, so it will end no later than it could yield. */
@@ -43,10 +46,10 @@ export interface RunningJob extends Bulk {
 }
 
 /** A crash takes the job's neighbours with it, so after one each of them runs alone, and only the culprit crashes again. */
-export function mayShare({ memoryBytes, crashes }: Bulk, slot: Slot): boolean {
+export function mayShare({ memoryBytes, ranks = 1, crashes }: Bulk, slot: Slot): boolean {
   const { device, jobsAtOnce = 1, smallJobBytes = Infinity } = slot;
   const mostBytes = Math.min(smallJobBytes, device.memoryBytes / jobsAtOnce);
-  return jobsAtOnce > 1 && crashes === 0 && memoryBytes <= mostBytes;
+  return jobsAtOnce > 1 && ranks === 1 && crashes === 0 && memoryBytes <= mostBytes;
 }
 
 /** How many jobs each token has running. */
@@ -85,6 +88,12 @@ interface Place {
   dealt: WaitingJob[];
 }
 
+/** Where a waiting job could run, and who would have to leave. */
+interface Option {
+  places: Place[];
+  leavers: RunningJob[];
+}
+
 function placesOf(running: readonly RunningJob[], freeSlots: readonly Slot[]): Place[] {
   const places: Place[] = freeSlots
     .toSorted((a, b) => a.device.memoryBytes - b.device.memoryBytes)
@@ -94,6 +103,7 @@ function placesOf(running: readonly RunningJob[], freeSlots: readonly Slot[]): P
     const shared = (slot.jobsAtOnce ?? 1) > 1 ? places.find((place) => place.slot === slot) : undefined;
     if (shared) shared.staying.push(job);
     else places.push({ slot, staying: [job], dealt: [] });
+    for (const other of job.otherSlots ?? []) places.push({ slot: other, staying: [job], dealt: [] });
   }
   return places;
 }
@@ -150,16 +160,35 @@ export function chooseYielders(
     );
   }
 
+  /** The cheapest places of one runner for a job that holds several, with `first` among them. */
+  function widened(job: WaitingJob, first: Option, singles: readonly Option[]): Option | undefined {
+    const [{ slot }] = first.places as [Place];
+    const count = slotsHeldBy(job, slot);
+    if (count === 1) return first;
+    const chosen = singles
+      .filter((other) => other !== first && other.places[0]?.slot.runnerId === slot.runnerId)
+      .sort((a, b) => Number(isCheaper(b.leavers, a.leavers)) - Number(isCheaper(a.leavers, b.leavers)))
+      .slice(0, count - 1)
+      .concat(first);
+    if (chosen.length < count) return undefined;
+    const leavers = [...new Set(chosen.flatMap((option) => option.leavers))].sort(byClaimToStay);
+    return { places: chosen.flatMap((option) => option.places), leavers };
+  }
+
   function deal(job: WaitingJob): void {
-    let best: { place: Place; leavers: RunningJob[] } | undefined;
-    for (const place of places.filter(({ slot }) => fits(needOf(job), slot))) {
-      const leavers = leaversFor(job, place);
-      if (leavers && (!best || isCheaper(leavers, best.leavers))) best = { place, leavers };
+    const singles = places.flatMap((place) => {
+      const leavers = fits(needOf(job), place.slot) && leaversFor(job, place);
+      return leavers ? [{ places: [place], leavers }] : [];
+    });
+    let best: Option | undefined;
+    for (const single of singles) {
+      const option = widened(job, single, singles);
+      if (option && (!best || isCheaper(option.leavers, best.leavers))) best = option;
     }
     if (!best) return;
-    const { place, leavers } = best;
-    place.staying = place.staying.filter((other) => !leavers.includes(other));
-    place.dealt.push(job);
+    const { leavers } = best;
+    for (const place of places) place.staying = place.staying.filter((other) => !leavers.includes(other));
+    for (const place of best.places) place.dealt.push(job);
     for (const leaver of leavers) load.add(leaver, -1);
     load.add(job, 1);
   }
