@@ -5,6 +5,7 @@ import { type Dialect, print } from '../printer.js';
 import { arraysIn, type Program, type Target } from '../program.js';
 import { CommandStream, UNIFORM_BYTES } from './command-stream.js';
 import { MAP_MODE, STAGE, USAGE } from './flags.js';
+import { paced } from './paced.js';
 import { decode, encode } from './transfer.js';
 
 /** Reads pass through one buffer of this size, as creating one for each costs a millisecond. */
@@ -75,7 +76,7 @@ export class WebgpuBackend implements Backend<Memory> {
       this.stream.submit();
       // What the caller queues before it waits then keeps the device busy meanwhile.
       queueMicrotask(() => this.stream.submit());
-      await this.staging.mapAsync(MAP_MODE.READ, 0, part.byteLength);
+      await paced(this.staging.mapAsync(MAP_MODE.READ, 0, part.byteLength));
       decode(this.staging.getMappedRange(0, part.byteLength), part);
       this.staging.unmap();
     }
@@ -133,7 +134,7 @@ export class WebgpuBackend implements Backend<Memory> {
 
   async synchronize(): Promise<void> {
     this.stream.submit();
-    await this.device.queue.onSubmittedWorkDone();
+    await paced(this.device.queue.onSubmittedWorkDone());
     this.throwAnyFailure();
   }
 
