@@ -28,22 +28,24 @@ type Words = DeviceArray<'u32'>;
 /** Forty levels are as many as the 48 bits of a double on `webgpu` place safely. */
 export const MOST_WORDS = 4;
 
-const KEYS = { keys: reads(integers()), order: reads(integers()), words: integer() };
+/** Each word of the keys has a row of `stride`, and a key has its particle's place on the curve in each row. */
+const KEYS = { keys: reads(integers()), stride: integer(), words: integer() };
 export const keysParameter = () => struct(KEYS);
 export type Keys = Arguments<typeof KEYS>;
 
-/** Which eighth of its cube at `level` holds the particle at a place on the curve. The root is at level 0. */
-export function digitAt({ keys, order, words }: Views<typeof KEYS>, place: Int, level: Int): Int {
-  const word = keys.at(order.at(place).mul(words).add(level.div(LEVELS_PER_WORD)));
-  return word.shr(uint(WORD_BITS - 3).sub(level.rem(LEVELS_PER_WORD).mul(3))).and(7);
+/** Gives which eighth of its cube at `level` holds the particle at a place on the curve. The root is at level 0. */
+export function digitsAt({ keys, stride }: Views<typeof KEYS>, level: Int): (place: Int) => Int {
+  const row = keys.from(level.div(LEVELS_PER_WORD).mul(stride));
+  const shift = uint(WORD_BITS - 3).sub(level.rem(LEVELS_PER_WORD).mul(3));
+  return (place) => row.at(place).shr(shift).and(7);
 }
 
 /** The level of the smallest cube that holds two places on the curve, and so all between them. */
-export function commonLevel({ keys, order, words }: Views<typeof KEYS>, first: Int, last: Int): Int {
-  const [a, b] = [order.at(first).mul(words), order.at(last).mul(words)];
+export function commonLevel({ keys, stride, words }: Views<typeof KEYS>, first: Int, last: Int): Int {
   const level = variable(uint(0));
   forRange({ below: words }, (word) => {
-    const difference = keys.at(a.add(word)).xor(keys.at(b.add(word)));
+    const row = keys.from(word.mul(stride));
+    const difference = row.at(first).xor(row.at(last));
     const agreeing = difference
       .leadingZeros()
       .sub(32 - WORD_BITS)
@@ -65,48 +67,64 @@ export function keyWords(cube: CubeView, position: Vector): () => Int {
   };
 }
 
+const NEW_KEYS = { ...KEYS, keys: writes(integers()), cube: cubeParameter() };
+
+function storeKey({ keys, stride, words, cube }: Views<typeof NEW_KEYS>, place: Int, position: Vector): void {
+  const nextWord = keyWords(cube, position);
+  forRange({ below: words }, (word) => keys.set(word.mul(stride).add(place), nextWord()));
+}
+
+/** Until they are sorted, keys have their particles' own places. */
 const makeKeys = kernel({
   name: 'makeKeys',
   parameters: {
-    keys: writes(integers()),
+    to: struct(NEW_KEYS),
     order: writes(integers()),
-    words: integer(),
     list: optional(reads(integers())),
     bodies: reads(reals(4)),
     frame: frameParameter(),
-    cube: cubeParameter(),
   },
-  cost: ({ words }) => ({ flops: 200 * words, bytes: 36 + 4 * words }),
-  body(item, { keys, order, words, list, bodies, frame, cube }) {
+  cost: ({ to: { words } }) => ({ flops: 200 * words, bytes: 36 + 4 * words }),
+  body(item, { to, order, list, bodies, frame }) {
     const particle = list?.at(item) ?? item;
-    const nextWord = keyWords(cube, frame.place(loadFour(bodies, particle)[0]));
-    forRange({ below: words }, (word) => keys.set(particle.mul(words).add(word), nextWord()));
+    storeKey(to, particle, frame.place(loadFour(bodies, particle)[0]));
     order.set(item, particle);
   },
 });
 
 const pickWord = kernel({
   name: 'pickWord',
-  parameters: { picked: writes(integers()), from: keysParameter(), word: integer() },
+  parameters: {
+    picked: writes(integers()),
+    keys: reads(integers()),
+    row: integer(),
+    order: reads(integers()),
+  },
   cost: () => ({ flops: 0, bytes: 12 }),
-  body: (place, { picked, from: { keys, order, words }, word }) =>
-    picked.set(place, keys.at(order.at(place).mul(words).add(word))),
+  body: (place, { picked, keys, row, order }) => picked.set(place, keys.at(row.add(order.at(place)))),
 });
 
+/** The keys are made again, which costs less than to gather them. */
 const gatherBodies = kernel({
   name: 'gatherBodies',
   parameters: {
     sorted: writes(reals(4)),
+    to: struct(NEW_KEYS),
     bodies: reads(reals(4)),
     softenings: optional(struct({ sorted: writes(reals()), given: reads(reals()) })),
     order: reads(integers()),
     frame: frameParameter(),
   },
-  cost: ({ softenings }) => ({ flops: 6, bytes: softenings ? 80 : 68 }),
-  body(place, { sorted, bodies, softenings, order, frame }) {
+  cost: ({ softenings, to: { words } }) => ({
+    flops: 200 * words,
+    bytes: (softenings ? 80 : 68) + 4 * words,
+  }),
+  body(place, { sorted, to, bodies, softenings, order, frame }) {
     const particle = order.at(place);
-    const [position, mass] = loadFour(bodies, particle);
-    storeFour(sorted, place, frame.place(position), mass);
+    const [given, mass] = loadFour(bodies, particle);
+    const position = frame.place(given);
+    storeFour(sorted, place, position, mass);
+    storeKey(to, place, position);
     softenings?.sorted.set(
       place,
       frame.length(softenings.given.at(particle)).to(softenings.sorted.precision),
@@ -154,14 +172,14 @@ export class Curve {
 
   sort({ bodies, count, list }: Sources, frame: Frame, cube: Cube, words: number): Keys {
     const { device, keys, order, picked, givenSoftenings: given } = this;
-    const from = { keys, order, words };
-    device.launch(makeKeys, count, { ...from, list, bodies, frame, cube });
+    const to = { keys, stride: order.length, words, cube };
+    device.launch(makeKeys, count, { to, order, list, bodies, frame });
     for (let word = words - 1; word >= 0; word--) {
-      device.launch(pickWord, count, { picked, from, word });
+      device.launch(pickWord, count, { picked, keys, row: word * to.stride, order });
       this.sorter.sort(picked, order, WORD_BITS, count);
     }
     const softenings = given && this.softenings && { sorted: this.softenings, given };
-    device.launch(gatherBodies, count, { sorted: this.bodies, bodies, softenings, order, frame });
-    return from;
+    device.launch(gatherBodies, count, { sorted: this.bodies, to, bodies, softenings, order, frame });
+    return to;
   }
 }

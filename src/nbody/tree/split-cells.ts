@@ -3,12 +3,10 @@ import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import { atomics, cooperativeKernel, integer, integers, writes } from '../../compute/kernel.js';
 import {
-  type Bool,
   breakIf,
   forRange,
   type Int,
   loop,
-  privateArray,
   select,
   uint,
   variable,
@@ -16,23 +14,32 @@ import {
 } from '../../compute/language/index.js';
 import { groupsFor, stretchOf } from '../../compute/stretches.js';
 import { type Cells, spanAt } from './cells.js';
-import { commonLevel, digitAt, type Keys, keysParameter, MOST_WORDS } from './curve.js';
+import { commonLevel, digitsAt, type Keys, keysParameter, MOST_WORDS } from './curve.js';
 import { LEVELS_PER_WORD } from './hilbert.js';
 
 /** The tally holds these two, and then the size of each generation. */
 const [OVERFLOWED, FULLEST_LEAF, SIZES] = [0, 1, 2];
 const TALLY_LENGTH = SIZES + MOST_WORDS * LEVELS_PER_WORD + 2;
 
-/** The first place from `from` on where `holds`, which must stay true from there to `below`. */
-function firstPlace(from: Int, below: Int, holds: (place: Int) => Bool): Int {
-  const bounds = variable([from, below] as const);
+/**
+ * The nine places where the eighths of a cell begin and end. The seven searches halve their ranges in step, so that their
+ * loads overlap: near the root there are too few cells to hide the wait for each.
+ */
+function boundariesOf(digitAt: (place: Int) => Int, first: Int, count: Int): Int[] {
+  const digits = [1, 2, 3, 4, 5, 6, 7];
+  const search = variable({ starts: digits.map(() => first), length: count });
+  const isBefore = (place: Int, k: number) => digitAt(place).lt(digits[k] as number);
   loop(() => {
-    const [low, high] = bounds.get();
-    breakIf(low.ge(high));
-    const middle = low.add(high.sub(low).shr(1));
-    bounds.set(select(holds(middle), [low, middle] as const, [middle.add(1), high] as const));
+    const { starts, length } = search.get();
+    breakIf(length.eq(1));
+    const half = length.shr(1);
+    search.set({
+      starts: starts.map((start, k) => select(isBefore(start.add(half), k), start.add(half), start)),
+      length: length.sub(half),
+    });
   });
-  return bounds.get()[0];
+  const inner = search.get().starts.map((start, k) => select(isBefore(start, k), start.add(1), start));
+  return [first, ...inner, first.add(count)];
 }
 
 const splitGeneration = cooperativeKernel({
@@ -55,41 +62,34 @@ const splitGeneration = cooperativeKernel({
     forRange({ below: generation }, (earlier) => older.update((sum) => sum.add(sizeOf(earlier))));
     const size = select(tally.peek(OVERFLOWED).eq(0), sizeOf(generation), uint(0));
     const stretch = stretchOf({ ...thread, items: size });
-    const boundaries = privateArray('u32', 9);
 
     forRange({ from: stretch.first.add(thread.member), below: stretch.end, step: thread.size }, (number) => {
       const cell = older.get().add(number);
       const { first, count } = spanAt(spans, cell);
-      const end = first.add(count);
-      const level = commonLevel(keys, first, end.sub(1));
+      const level = commonLevel(keys, first, first.add(count).sub(1));
       const children = variable(uint(0));
 
       function split(): void {
-        const found = variable(uint(0));
-        boundaries.set(0, first);
-        loop(() => {
-          const start = boundaries.at(found.get());
-          breakIf(start.eq(end));
-          const digit = digitAt(keys, start, level);
-          found.update((sum) => sum.add(1));
-          boundaries.set(
-            found.get(),
-            firstPlace(start.add(1), end, (place) => digitAt(keys, place, level).gt(digit)),
-          );
+        const boundaries = boundariesOf(digitsAt(keys, level), first, count);
+        const eighths = boundaries.slice(1).map((end, k) => {
+          const start = boundaries[k] as Int;
+          return { start, length: end.sub(start) };
         });
+        const found = eighths.reduce((sum, { length }) => sum.add(length.min(1)), uint(0));
 
         const eldest = older
           .get()
           .add(size)
-          .add(tally.atomic('add', generation.add(SIZES + 1), found.get()));
+          .add(tally.atomic('add', generation.add(SIZES + 1), found));
         const store = () => {
-          children.set(eldest.shl(3).or(found.get().sub(1)));
-          forRange({ below: found.get() }, (child) => {
-            const start = boundaries.at(child);
-            spans.store(eldest.add(child), [start, boundaries.at(child.add(1)).sub(start), 0, 0]);
-          });
+          children.set(eldest.shl(3).or(found.sub(1)));
+          let child = eldest;
+          for (const { start, length } of eighths) {
+            when(length.gt(0), () => spans.store(child, [start, length, 0, 0]));
+            child = child.add(length.min(1));
+          }
         };
-        when(eldest.add(found.get()).le(capacity), store, () => tally.atomic('or', OVERFLOWED, 1));
+        when(eldest.add(found).le(capacity), store, () => tally.atomic('or', OVERFLOWED, 1));
       }
 
       when(count.gt(leafSize), () =>

@@ -219,13 +219,9 @@ await onEachBackend(
         const { particles } = await gravityOf(device, list);
         // The lattice straddles the two words of the keys.
         const cube = { x: -0.5, y: -0.5, z: -0.5, side: 2 ** 12 };
-        const { order } = new Curve(device, list.length, 'single', undefined).sort(
-          particles,
-          { origin: [0, 0, 0], unit: 1 },
-          cube,
-          2,
-        );
-        const path = [...(await order.read())].map((index) => list[index].position);
+        const curve = new Curve(device, list.length, 'single', undefined);
+        curve.sort(particles, { origin: [0, 0, 0], unit: 1 }, cube, 2);
+        const path = [...(await curve.order.read())].map((index) => list[index].position);
         const strides = path
           .slice(1)
           .map((here, k) => Math.hypot(...here.map((x, axis) => x - path[k][axis])));
