@@ -1,5 +1,7 @@
 /** The whole job of examples/cosmic-web-256.yaml, with its spectrum, halos, picture, snapshot and checkpoints. */
 import { readFile } from 'node:fs/promises';
+import { Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
 import { parse } from 'yaml';
 import { type Job, parseJob } from '../src/kinds/job.js';
 import { runJob } from '../src/kinds/run.js';
@@ -29,9 +31,8 @@ async function exampleWith(perSide: number): Promise<Job> {
   return parseJob(job);
 }
 
-async function drain(content: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<void> {
-  for await (const piece of content) void piece;
-}
+const drain = (content: AsyncIterable<Uint8Array> | Iterable<Uint8Array>) =>
+  finished(Readable.from(content).resume());
 
 /** Files are made and not stored, so that no disk is timed. */
 const SINK: Sink = {
