@@ -7,4 +7,4 @@ export interface SchwarzSettings extends BlockSettings {
   restart: number;
 }
 
-export const SCHWARZ_DEFAULTS: SchwarzSettings = { overlap: 2, sweeps: 8, restart: 16 };
+export const SCHWARZ_DEFAULTS: SchwarzSettings = { overlap: 2, sweeps: 12, restart: 16 };

@@ -1,17 +1,20 @@
 /** A job's list of measurements: its schema, its checks, and the names of what it observes. */
 import Type, { type TProperties, type TUnsafe } from 'typebox';
 import type { Problem } from '../../../io/input-error.js';
+import type { SolverChoice } from '../../../lattice/quarks/sea.js';
 import type { Theory } from '../../../lattice/theory.js';
 import type { Measurement } from '../../kind.js';
 import { closed } from '../../schema.js';
 import { validated } from '../../validation.js';
 import { under } from '../schema/common.js';
+import { checkSchwarz } from '../schema/schwarz.js';
 import type { MeasurementType } from './measurement.js';
 import { MEASUREMENT_TYPES } from './registry.js';
 
 export interface MeasurementSpec {
   type: string;
   name?: string;
+  solver?: SolverChoice;
 }
 
 const nameSchema = Type.String({
@@ -98,5 +101,8 @@ export function repeatedNames(specs: readonly MeasurementSpec[]): Problem[] {
 }
 
 export function checkMeasurements(specs: readonly MeasurementSpec[], theory: Theory): Problem[] {
-  return specs.flatMap((spec, index) => under(`spec.measure.${index}`, typeOf(spec).check(spec, theory)));
+  return specs.flatMap((spec, index) => {
+    const ofSolver = spec.solver ? under('solver', checkSchwarz(spec.solver)) : [];
+    return under(`spec.measure.${index}`, [...typeOf(spec).check(spec, theory), ...ofSolver]);
+  });
 }
