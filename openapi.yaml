@@ -574,7 +574,7 @@ components:
                       type: integer
                       minimum: 1
                       maximum: 100
-                      default: 8
+                      default: 12
                       description: Of the solver within the blocks. Each is two hops.
                     restart:
                       type: integer
@@ -887,7 +887,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -1029,7 +1029,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -1226,7 +1226,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -1318,7 +1318,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -1523,7 +1523,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -2148,7 +2148,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -2284,7 +2284,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -2475,7 +2475,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -2561,7 +2561,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
@@ -2748,7 +2748,7 @@ components:
                                 type: integer
                                 minimum: 1
                                 maximum: 100
-                                default: 8
+                                default: 12
                                 description: Of the solver within the blocks. Each is two hops.
                               restart:
                                 type: integer
