@@ -4,7 +4,7 @@
  *   the heatbath takes A = XV, with X drawn from exp((β/3) size · Re tr X/2);
  *   overrelaxation takes A = V², which reflects the link about V and keeps the action.
  */
-import { constant, integer, kernel, real, type Views, writes } from '../../compute/kernel.js';
+import { integer, kernel, real, type Views, writes } from '../../compute/kernel.js';
 import { forRange, type Int, type Real, variable, when } from '../../compute/language/index.js';
 import { randomStream } from '../../compute/random.js';
 import { InputError } from '../../io/input-error.js';
