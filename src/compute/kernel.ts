@@ -10,6 +10,7 @@ import { Int, type IntegerType, Real } from './language/numbers.js';
 import { recorder } from './language/recorder.js';
 import {
   type ArrayDeclaration,
+  type Hints,
   type Precision,
   REAL_TYPE,
   type NumberType,
@@ -62,28 +63,38 @@ function accessesTo({ type }: DeviceArray, { width, packedWidth }: Format<Device
 }
 
 function arrayParameter<Array extends DeviceArray, View>(
-  access: ArrayDeclaration['access'],
+  use: Pick<ArrayDeclaration, 'access' | 'isStreamed'>,
   format: Format<Array, View>,
 ): Parameter<Array, View> {
   return {
     variant: (array) => array.type,
     declare: (array) =>
-      format.view(declareArray({ ...accessesTo(array, format), space: 'device', access }), array),
+      format.view(declareArray({ ...accessesTo(array, format), space: 'device', ...use }), array),
     bind: (array, bindings) => bindings.arrays.push(array),
   };
 }
 
 export function reads<Array extends DeviceArray, View>(format: Format<Array, View>): Parameter<Array, View> {
-  return arrayParameter('read', format);
+  return arrayParameter({ access: 'read' }, format);
+}
+
+/** As `reads`, for an array that passes through once, and so should not push others out of the caches. */
+export function streams<Array extends DeviceArray, View>(
+  format: Format<Array, View>,
+): Parameter<Array, View> {
+  return arrayParameter({ access: 'read', isStreamed: true }, format);
 }
 
 /** The kernel may read it too. No other parameter of the same launch may get the same array. */
 export function writes<Array extends DeviceArray, View>(format: Format<Array, View>): Parameter<Array, View> {
-  return arrayParameter('write', format);
+  return arrayParameter({ access: 'write' }, format);
 }
 
 export function atomics(): Parameter<DeviceArray<IntegerType>, AtomicView> {
-  return arrayParameter('atomic', { width: 1, view: (declaration) => new AtomicView(declaration) });
+  return arrayParameter(
+    { access: 'atomic' },
+    { width: 1, view: (declaration) => new AtomicView(declaration) },
+  );
 }
 
 function uniformParameter<View>(
@@ -184,6 +195,8 @@ export interface Definition<P extends Parameters> {
   cost: (args: Arguments<P>) => Cost;
   /** Rough flops for one item that `cost` leaves out, as only the launch finds them. They tell `cpu` to use its threads. */
   unchargedWork?: number;
+  /** Like the body, they may depend only on what makes a variant. */
+  hints?: (args: Arguments<P>) => Hints;
 }
 
 /** A kernel whose threads work together. Unless `groups` says otherwise, there is a thread for every item. */
@@ -205,6 +218,7 @@ export function cooperativeKernel<P extends Parameters>(
       definition.workgroupSize ? { ...target, workgroupSize: definition.workgroupSize(target) } : target,
     groups: definition.groups ?? ((items, target) => Math.ceil(items / target.workgroupSize)),
     record(args) {
+      recorder().hints = definition.hints?.(args) ?? {};
       const items = integer().declare(0);
       definition.body({ ...thisThread(), items }, parameters.declare(args));
     },

@@ -82,6 +82,16 @@ export function indent(lines: readonly string[]): string[] {
   return lines.map((line) => `  ${line}`);
 }
 
+export function templateOf({ operations }: Dialect, operation: Operation, type: ScalarType): string {
+  const template = operations[type]?.[operation] ?? operations.any[operation];
+  if (template === undefined) throw new Error(`this back end has no ${operation} on ${type}`);
+  return template;
+}
+
+export function filledIn(template: string, operands: readonly string[]): string {
+  return template.replace(/\$(\d)/g, (_, position: string) => operands[Number(position)] as string);
+}
+
 export function print(program: Program, dialect: Dialect): string {
   function operand(value: Operand): string {
     if ('name' in value) return value.name;
@@ -97,12 +107,7 @@ export function print(program: Program, dialect: Dialect): string {
   const constant = (name: Named, value: string) => `${dialect.declaration(name, false)} = ${value};`;
 
   function expression(operation: Operation, operands: readonly [Operand, ...Operand[]]): string {
-    const { type } = operands[0];
-    const template = dialect.operations[type]?.[operation] ?? dialect.operations.any[operation];
-    if (template === undefined) throw new Error(`this back end has no ${operation} on ${type}`);
-    return template.replace(/\$(\d)/g, (_, position: string) =>
-      operand(operands[Number(position)] as Operand),
-    );
+    return filledIn(templateOf(dialect, operation, operands[0].type), operands.map(operand));
   }
 
   function load(results: readonly Named[], from: Location): string[] {

@@ -40,6 +40,8 @@ export interface ArrayDeclaration {
   /** `device` arrays are arguments; `shared` ones belong to a workgroup, `private` ones to a thread. */
   readonly space: 'device' | 'shared' | 'private';
   readonly access: 'read' | 'write' | 'atomic';
+  /** Whether each element is read only once, so that a cache should keep other data first. */
+  readonly isStreamed?: boolean;
   /** Of shared and private arrays. */
   readonly length?: number;
 }
@@ -64,6 +66,14 @@ export type Statement =
   | { kind: 'loop'; body: readonly Statement[] }
   | { kind: 'break' | 'barrier' };
 
+/** What makes a kernel faster on some devices. No result depends on these. */
+export interface Hints {
+  /** On `cpu`, each lane of a vector register takes an item. That pays where there is much arithmetic to a load. */
+  inVectors?: boolean;
+  /** On `cuda`, how many registers a thread should use, at the price of fewer threads at a time. */
+  registers?: number | undefined;
+}
+
 /**
  * Every thread of every workgroup runs `body`, and sees its workgroup's number as `group` and its own place
  * in it as `member`. The first uniform is always `groups`, the number of workgroups.
@@ -71,6 +81,7 @@ export type Statement =
 export interface Program {
   readonly name: string;
   readonly workgroupSize: number;
+  readonly hints: Hints;
   readonly arrays: readonly ArrayDeclaration[];
   readonly uniforms: readonly Named[];
   readonly body: readonly Statement[];

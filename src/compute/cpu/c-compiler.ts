@@ -24,11 +24,19 @@ export interface CCompiler {
   description: string;
   threaded: boolean;
   hasWideVectors: boolean;
+  /** Of the registers across whose lanes it can run a kernel's items, if it can. */
+  vectorBytes: number | undefined;
   load(name: string, source: string): LibraryHandle;
 }
 
 function run(command: string, flags: readonly string[], input = ''): string {
   return execFileSync(command, flags, { input, encoding: 'utf8', stdio: 'pipe' });
+}
+
+/** It takes AVX2 with fused multiply-adds, and `__builtin_shufflevector`, which gcc has from version 12. */
+function canRunInVectors(macros: string): boolean {
+  const shuffles = macros.includes('__clang__') || Number(/#define __GNUC__ (\d+)/.exec(macros)?.[1]) >= 12;
+  return shuffles && macros.includes('__AVX2__') && macros.includes('__FMA__');
 }
 
 function compilerWith(command: string, choice: readonly string[]): CCompiler {
@@ -44,6 +52,7 @@ function compilerWith(command: string, choice: readonly string[]): CCompiler {
     description: [`${family}${version}`, ...choice].join(' '),
     threaded: choice.includes('-fopenmp'),
     hasWideVectors,
+    vectorBytes: canRunInVectors(macros) ? (hasWideVectors ? 64 : 32) : undefined,
     load: (name, source) =>
       loadOrBuild({
         name,

@@ -24,9 +24,9 @@ const ATOMIC_BUILT_INS = {
   exchange: '__atomic_exchange_n',
 };
 
-function wrap(program: Program, body: string): string {
+/** The whole source, around a loop over the workgroups from `first` on and below `end`. */
+export function withLauncher(program: Program, loop: string, helpers = ''): string {
   const arrays = arraysIn(program, 'device');
-  const locals = [...arraysIn(program, 'shared'), ...arraysIn(program, 'private')];
   const parameters = [
     ...arrays.map((array) => `${pointerType(array)}restrict ${array.name}`),
     ...program.uniforms.map(({ type, name }) => `${C_TYPES[type]} ${name}`),
@@ -34,11 +34,9 @@ function wrap(program: Program, body: string): string {
   const members = [...arrays.map(() => 'pointer'), ...program.uniforms.map(({ type }) => type)];
   const actual = members.map((member, slot) => `slots[${slot}].${member}`).join(', ');
   return `${PRELUDE}
-
+${helpers}
 static __attribute__((noinline)) void ${program.name}_groups(unsigned first, unsigned end, ${parameters.join(', ')}) {
-for (unsigned group = first; group < end; group++) {
-${[...indent(locals.map(localArray)), body].join('\n')}
-}
+${loop}
 }
 
 void launch(const Slot *slots, int threads) {
@@ -54,6 +52,12 @@ void launch(const Slot *slots, int threads) {
   }
 }
 `;
+}
+
+function wrap(program: Program, body: string): string {
+  const locals = [...arraysIn(program, 'shared'), ...arraysIn(program, 'private')].map(localArray);
+  const loop = ['for (unsigned group = first; group < end; group++) {', ...indent(locals), body, '}'];
+  return withLauncher(program, loop.join('\n'));
 }
 
 export const cDialect: Dialect = {

@@ -16,6 +16,7 @@ import type { CCompiler } from './c-compiler.js';
 import { cDialect } from './c-dialect.js';
 import { describeHost, HOST_TARGET } from './host.js';
 import { immediateStaging } from './staging.js';
+import { printInVectors, runsInVectors } from './vector-printer.js';
 
 /** Flops plus bytes that keep a thread busy for some 30 µs. Waking one for less does not pay. */
 const WORK_PER_THREAD = 400_000;
@@ -125,7 +126,10 @@ export class NativeBackend implements Backend<bigint> {
   }
 
   compile(program: Program): CompiledKernel<bigint> {
-    const library = this.compiler.load(program.name, print(program, cDialect));
+    const { vectorBytes } = this.compiler;
+    const source =
+      vectorBytes && runsInVectors(program) ? printInVectors(program, vectorBytes) : print(program, cDialect);
+    const library = this.compiler.load(program.name, source);
     const entry = library.func('void launch(void *, int)') as (slots: Uint8Array, threads: number) => void;
     return {
       prepare: (launch) => {

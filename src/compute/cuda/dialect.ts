@@ -34,6 +34,14 @@ function piecesOf({ type, width }: ArrayDeclaration) {
   return { vector: `${VECTOR_STEMS[type]}${length}`, length, numbers };
 }
 
+const REGISTERS_PER_MULTIPROCESSOR = 2 ** 16;
+
+/** The compiler uses all the registers that the second bound, on the blocks at a time, leaves it. */
+function launchBounds({ workgroupSize, hints: { registers } }: Program): string {
+  if (!registers) return String(workgroupSize);
+  return `${workgroupSize}, ${Math.max(1, Math.floor(REGISTERS_PER_MULTIPROCESSOR / (registers * workgroupSize)))}`;
+}
+
 function wrap(program: Program, body: string): string {
   const parameters = [
     ...arraysIn(program, 'device').map((array) => `${pointerType(array)}__restrict__ ${array.name}`),
@@ -45,7 +53,7 @@ function wrap(program: Program, body: string): string {
     ...arraysIn(program, 'private').map(localArray),
   ];
   return `${PRELUDE}
-extern "C" __global__ void __launch_bounds__(${program.workgroupSize}) ${entryName(program)}(${parameters.join(', ')}) {
+extern "C" __global__ void __launch_bounds__(${launchBounds(program)}) ${entryName(program)}(${parameters.join(', ')}) {
 ${[...indent(locals), body].join('\n')}
 }
 `;
@@ -75,10 +83,11 @@ export const cudaDialect: Dialect = {
   },
   load(from, spare) {
     const { vector, length, numbers } = piecesOf(from.array);
-    if (length === 1) return { elements: [`*${addressOf(from)}`] };
+    const read = (pointer: string) => (from.array.isStreamed ? `__ldcs(${pointer})` : `*(${pointer})`);
+    if (length === 1) return { elements: [read(addressOf(from))] };
     return {
       lines: numbers.map(
-        (k) => `const ${vector} ${spare}${k} = ((const ${vector} *)${addressOf(from)})[${k}];`,
+        (k) => `const ${vector} ${spare}${k} = ${read(`(const ${vector} *)${addressOf(from)} + ${k}`)};`,
       ),
       elements: numbers.flatMap((k) =>
         COMPONENTS.slice(0, length).map((component) => `${spare}${k}.${component}`),

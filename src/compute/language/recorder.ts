@@ -1,6 +1,7 @@
 /** Collects the statements of the kernel that is being recorded. Recording is synchronous, so there is one. */
 import type {
   ArrayDeclaration,
+  Hints,
   Named,
   Operand,
   Operation,
@@ -22,6 +23,7 @@ export function inScope(operand: Operand): Operand {
 class Recorder {
   readonly arrays: ArrayDeclaration[] = [];
   readonly uniforms: Named[] = [{ type: 'u32', name: 'groups' }];
+  hints: Hints = {};
   private statements: Statement[] = [];
   private readonly visible: Named[] = [];
   private names = 0;
@@ -75,8 +77,8 @@ export function recordProgram(name: string, on: Target, record: () => void): Pro
   current = recording;
   try {
     const body = recording.block(record);
-    const { arrays, uniforms } = recording;
-    return { name, workgroupSize: on.workgroupSize, arrays, uniforms, body };
+    const { hints, arrays, uniforms } = recording;
+    return { name, workgroupSize: on.workgroupSize, hints, arrays, uniforms, body };
   } finally {
     current = undefined;
   }
