@@ -9,7 +9,7 @@
  *
  * With a preconditioner, A acts on M⁻¹p and M⁻¹s, and it is these that are added to x.
  */
-import { Complex, type Real } from '../compute/language/index.js';
+import { Complex, type Real, select } from '../compute/language/index.js';
 import { krylov, type KrylovMethod } from './krylov.js';
 import type { Operator } from './operator.js';
 import type { Packet } from './packet.js';
@@ -49,21 +49,52 @@ const halfStep = sweep({
   update: ({ r, Ap }, { alpha }) => ({ r: r.minus(alpha, Ap) }),
 });
 
-const findSmoothing = sweep({
-  name: 'bicgstabFindSmoothing',
+const LEAST_COSINE = 0.7;
+
+/**
+ * The ω that minimises |s − ωAs|, made longer where the cosine between s and As is small (Sleijpen and van der Vorst).
+ * Short steps shrink ρ until rounding is all that is left of it, which stalls light quarks in less than double precision.
+ */
+export function lengthenedSmoothing(overlap: Complex, s2: Real, As2: Real): Complex {
+  const size = overlap.norm2().sqrt();
+  const phase = select(size.eq(0), Complex.of('double', 1), overlap.div(new Complex(size)));
+  return quotient(phase.scale(size.max(s2.mul(As2).sqrt().mul(LEAST_COSINE))), new Complex(As2));
+}
+
+type Smoothed = Record<'shadow' | 'r' | 'Ar', Packet>;
+
+const smoothingSums = {
   reads: ['shadow', 'r', 'Ar'],
-  flopsPerReal: 14,
   dots: {
-    overlap: ({ r, Ar }) => Ar.dot(r),
-    shadowR: ({ shadow, r }) => shadow.dot(r),
-    shadowAr: ({ shadow, Ar }) => shadow.dot(Ar),
+    overlap: ({ r, Ar }: Smoothed) => Ar.dot(r),
+    shadowR: ({ shadow, r }: Smoothed) => shadow.dot(r),
+    shadowAr: ({ shadow, Ar }: Smoothed) => shadow.dot(Ar),
   },
-  norms: { length2: ({ Ar }) => Ar.norm2() },
-  then({ overlap, length2, shadowR, shadowAr }, { rho, alpha }) {
-    const omega = quotient(overlap, new Complex(length2));
-    const nextRho = shadowR.sub(omega.mul(shadowAr));
-    return { scalars: { omega, rho: nextRho, beta: quotient(nextRho, rho).mul(quotient(alpha, omega)) } };
-  },
+} as const;
+
+function smoothingBy(
+  omega: Complex,
+  { shadowR, shadowAr }: Record<'shadowR' | 'shadowAr', Complex>,
+  { rho, alpha }: Record<'rho' | 'alpha', Complex>,
+): Outcome<'omega' | 'rho' | 'beta'> {
+  const nextRho = shadowR.sub(omega.mul(shadowAr));
+  return { scalars: { omega, rho: nextRho, beta: quotient(nextRho, rho).mul(quotient(alpha, omega)) } };
+}
+
+const findSmoothing = sweep({
+  ...smoothingSums,
+  name: 'bicgstabFindSmoothing',
+  flopsPerReal: 14,
+  norms: { As2: ({ Ar }) => Ar.norm2() },
+  then: (sums, scalars) => smoothingBy(quotient(sums.overlap, new Complex(sums.As2)), sums, scalars),
+});
+
+const findLengthenedSmoothing = sweep({
+  ...smoothingSums,
+  name: 'bicgstabFindLengthenedSmoothing',
+  flopsPerReal: 16,
+  norms: { s2: ({ r }) => r.norm2(), As2: ({ Ar }) => Ar.norm2() },
+  then: (sums, scalars) => smoothingBy(lengthenedSmoothing(sums.overlap, sums.s2, sums.As2), sums, scalars),
 });
 
 function turned(
@@ -94,21 +125,23 @@ const descend = sweep({
   then: conclude,
 });
 
-const plain: KrylovMethod<(typeof names.vectors)[number]> = {
-  ...names,
-  copiesOfB: ['p', 'shadow'],
-  scaledOnResuming: ['p'],
-  begin,
-  iterate(A, workspace) {
-    const { r, p, Ap, Ar } = workspace.vectors;
-    A.apply(Ap, p);
-    findStep(workspace);
-    halfStep(workspace);
-    A.apply(Ar, r);
-    findSmoothing(workspace);
-    descend(workspace);
-  },
-};
+function plain(smooth = findSmoothing): KrylovMethod<(typeof names.vectors)[number]> {
+  return {
+    ...names,
+    copiesOfB: ['p', 'shadow'],
+    scaledOnResuming: ['p'],
+    begin,
+    iterate(A, workspace) {
+      const { r, p, Ap, Ar } = workspace.vectors;
+      A.apply(Ap, p);
+      findStep(workspace);
+      halfStep(workspace);
+      A.apply(Ar, r);
+      smooth(workspace);
+      descend(workspace);
+    },
+  };
+}
 
 /** Mp is M⁻¹p, and Mr is M⁻¹s. */
 const moreNames = { ...names, vectors: [...names.vectors, 'Mp', 'Mr'] } as const;
@@ -133,7 +166,7 @@ const turn = sweep({
 
 function preconditioned(M: Operator): KrylovMethod<(typeof moreNames.vectors)[number]> {
   return {
-    ...plain,
+    ...plain(),
     ...moreNames,
     iterate(A, workspace) {
       const { r, p, Ap, Ar, Mp, Mr } = workspace.vectors;
@@ -152,5 +185,10 @@ function preconditioned(M: Operator): KrylovMethod<(typeof moreNames.vectors)[nu
 
 export function bicgstab(options: StorageOptions): Solver {
   const { preconditioner } = options;
-  return preconditioner ? krylov(preconditioned(preconditioner), options) : krylov(plain, options);
+  return preconditioner ? krylov(preconditioned(preconditioner), options) : krylov(plain(), options);
+}
+
+/** With `lengthenedSmoothing`. It takes about as many iterations, and goes on where rounding stalls the usual form. */
+export function steadyBicgstab({ precision }: Pick<StorageOptions, 'precision'>): Solver {
+  return krylov(plain(findLengthenedSmoothing), { precision });
 }

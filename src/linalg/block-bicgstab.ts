@@ -9,11 +9,10 @@
  * would otherwise stay in the residual for good.
  */
 import { Complex, type Real, select } from '../compute/language/index.js';
+import { lengthenedSmoothing } from './bicgstab.js';
 import { SmallMatrix } from './block-matrix.js';
 import { blockMethodOver } from './block-sweep.js';
 import { isZero, quotient } from './sweep.js';
-
-const LEAST_COSINE = 0.7;
 
 const { sweep, solver } = blockMethodOver(['shadow', 'p', 'Ap', 'Ar'], {
   C: 'upper',
@@ -79,16 +78,6 @@ const halfStep = sweep({
   update: ({ r, Ap }, { inverseS, alpha }) => ({ r: r.times(inverseS).minus(Ap, alpha) }),
 });
 
-/**
- * The ω that minimises |T − ωAT|, made longer where the cosine between T and AT is small (Sleijpen and van der Vorst).
- * Short steps shrink R̂†Q until rounding is all that is left of it, which stalls light quarks in single precision.
- */
-function smoothing(overlap: Complex, T2: Real, AT2: Real): Complex {
-  const size = overlap.norm2().sqrt();
-  const phase = select(size.eq(0), Complex.of('double', 1), overlap.div(new Complex(size)));
-  return quotient(phase.scale(size.max(T2.mul(AT2).sqrt().mul(LEAST_COSINE))), new Complex(AT2));
-}
-
 const findSmoothing = sweep({
   name: 'blockBicgstabFindSmoothing',
   reads: ['shadow', 'r', 'Ar'],
@@ -101,7 +90,7 @@ const findSmoothing = sweep({
     AT2: ['Ar', 'Ar', 'trace'],
   },
   then({ shadowT, shadowAT, overlap, T2, AT2 }, { inverseG, C }) {
-    const omega = smoothing(overlap.at(0, 0), T2.at(0, 0).re, AT2.at(0, 0).re);
+    const omega = lengthenedSmoothing(overlap.at(0, 0), T2.at(0, 0).re, AT2.at(0, 0).re);
     return {
       matrices: {
         omega: SmallMatrix.scalar(C.size, omega),

@@ -6,17 +6,17 @@
  * With a preconditioner, z = M⁻¹r takes the place of r in p, and ρ = r†z. Then β = −z†Ap / p†Ap, which is
  * the same for an exact M⁻¹, and bears one that is rounded to single precision (Notay's flexible CG).
  */
-import { Complex } from '../compute/language/index.js';
+import { Complex, type Real } from '../compute/language/index.js';
 import { krylov, type KrylovMethod } from './krylov.js';
 import type { Operator } from './operator.js';
 import type { StorageOptions, Solver } from './solver.js';
-import { quotient, sweepsOver } from './sweep.js';
+import { type Outcome, quotient, sweepsOver } from './sweep.js';
 
 const vectors = ['x', 'r', 'p', 'Ap'] as const;
-const scalars = ['rho', 'alpha', 'beta', 'curvature'] as const;
-const sweep = sweepsOver({ vectors, scalars });
+export const SCALARS = ['rho', 'alpha', 'beta', 'curvature'] as const;
+const sweep = sweepsOver({ vectors, scalars: SCALARS });
 
-const begin = sweep({
+export const begin = sweep({
   name: 'cgBegin',
   reads: ['r'],
   flopsPerReal: 2,
@@ -24,7 +24,7 @@ const begin = sweep({
   then: ({ residual2 }) => ({ scalars: { rho: new Complex(residual2) } }),
 });
 
-const turn = sweep({
+export const turn = sweep({
   name: 'cgTurn',
   reads: ['r', 'p'],
   writes: ['p'],
@@ -43,6 +43,13 @@ const findStep = sweep({
   }),
 });
 
+export function concludeDescent(
+  { residual2 }: { residual2: Real },
+  { rho }: { rho: Complex },
+): Outcome<'rho' | 'beta'> {
+  return { scalars: { rho: new Complex(residual2), beta: new Complex(residual2.div(rho.re)) }, residual2 };
+}
+
 const descend = sweep({
   name: 'cgDescend',
   reads: ['x', 'r', 'p', 'Ap'],
@@ -50,15 +57,12 @@ const descend = sweep({
   flopsPerReal: 6,
   update: ({ x, r, p, Ap }, { alpha }) => ({ x: x.plus(alpha.re, p), r: r.minus(alpha.re, Ap) }),
   norms: { residual2: ({ r }) => r.norm2() },
-  then: ({ residual2 }, { rho }) => ({
-    scalars: { rho: new Complex(residual2), beta: new Complex(residual2.div(rho.re)) },
-    residual2,
-  }),
+  then: concludeDescent,
 });
 
 const plain: KrylovMethod<(typeof vectors)[number]> = {
   vectors,
-  scalars,
+  scalars: SCALARS,
   copiesOfB: ['p'],
   scaledOnResuming: ['p'],
   begin,
@@ -72,7 +76,7 @@ const plain: KrylovMethod<(typeof vectors)[number]> = {
 
 const withZ = [...vectors, 'z'] as const;
 
-const findTurn = sweepsOver({ vectors: withZ, scalars })({
+const findTurn = sweepsOver({ vectors: withZ, scalars: SCALARS })({
   name: 'cgFindTurn',
   reads: ['r', 'z', 'Ap'],
   flopsPerReal: 4,
@@ -86,7 +90,7 @@ const findTurn = sweepsOver({ vectors: withZ, scalars })({
 function preconditioned(M: Operator): KrylovMethod<(typeof withZ)[number]> {
   return {
     vectors: withZ,
-    scalars,
+    scalars: SCALARS,
     copiesOfB: ['p'],
     // β is linear in z, so it scales the old direction by itself.
     scaledOnResuming: [],

@@ -8,10 +8,13 @@
  */
 import { type Operator, type Vector, vectorIn } from './operator.js';
 import type { Goal, Report, Solver, Stop } from './solver.js';
-import { axpby, norm2, setResidual, setScaled } from './vectors.js';
+import { axpby, norm2, residualNorm, setScaled } from './vectors.js';
 
 /** The most by which one round is asked to reduce the residual. The inner recursion drifts beyond that. */
 const BEST_REDUCTION = { half: 0.1, single: 5e-4, double: 1e-15 };
+
+/** Rounding errors follow the largest residual of a round, so it also ends at this fraction of that. */
+const DROP_FROM_PEAK = { half: 0.01, single: 0, double: 0 };
 
 /** The most by which the true residual may exceed the inner one, as a factor, for the inner method to go on. */
 const DRIFT_LIMIT = 1.5;
@@ -28,6 +31,7 @@ function roundTolerance(remaining: number, best: number): number {
 export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<A> }): Solver<A> {
   return (A) => {
     const rough = inner(A);
+    const { storage = rough.precision } = rough;
     const r = vectorIn(A.space, 'double');
     const defect = vectorIn(A.space, rough.precision);
     const correction = vectorIn(A.space, rough.precision);
@@ -35,8 +39,8 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
     async function solve(x: Vector, b: Vector, goal: Goal): Promise<Report> {
       const bNorm = Math.sqrt(await norm2(b));
       x.clear();
-      r.copyFrom(b);
       let residual = bNorm === 0 ? 0 : 1;
+      let latest = b;
       const history: number[] = [];
       const report = (stop: Stop, cause?: string): Report => ({
         stop,
@@ -52,13 +56,11 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
       while (residual > goal.tolerance) {
         if (history.length >= goal.maxIterations) return report('iteration limit');
         const rNorm = residual * bNorm;
-        setScaled(defect, 1 / rNorm, r);
+        setScaled(defect, 1 / rNorm, latest);
         const roundGoal = {
-          tolerance: roundTolerance(
-            goal.tolerance / residual,
-            BEST_REDUCTION[rough.storage ?? rough.precision],
-          ),
+          tolerance: roundTolerance(goal.tolerance / residual, BEST_REDUCTION[storage]),
           maxIterations: goal.maxIterations - history.length,
+          dropFromPeak: DROP_FROM_PEAK[storage],
         };
         const round = await (reduction !== undefined && rough.resume
           ? rough.resume(correction, defect, roundGoal, 1 / reduction)
@@ -70,14 +72,16 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
         if (diverged) continue;
 
         axpby(rNorm, correction, 1, x);
-        setResidual(r, A, x, b);
-        const nextNorm = Math.sqrt(await norm2(r));
+        const nextNorm = await residualNorm(r, A, x, b);
+        latest = r;
         const trueReduction = nextNorm / rNorm;
         residual = nextNorm / bNorm;
         if (round.iterations > 0) history[history.length - 1] = residual;
         if (round.stop === 'converged' && trueReduction < DRIFT_LIMIT * round.residual)
           reduction = trueReduction;
 
+        const endedAfterPeak = round.stop === 'converged' && round.residual > 2 * roundGoal.tolerance;
+        if (endedAfterPeak) continue;
         [best, fruitlessRounds] = residual < best / 2 ? [residual, 0] : [best, fruitlessRounds + 1];
         if (fruitlessRounds === PATIENCE && residual > goal.tolerance) {
           return report(round.stop === 'converged' ? 'stagnation' : round.stop, round.cause);
@@ -87,5 +91,22 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
     }
 
     return { precision: 'double', solve };
+  };
+}
+
+/** Where the first solver fails, the second starts again. Each may use all the iterations of the goal. */
+export function orElse<A extends Operator>(first: Solver<A>, second: Solver<A>): Solver<A> {
+  return (A) => {
+    const [quick, safe] = [first(A), second(A)];
+    return {
+      precision: safe.precision,
+      async solve(x, b, goal) {
+        const attempt = await quick.solve(x, b, goal);
+        if (attempt.stop === 'converged') return attempt;
+        const report = await safe.solve(x, b, goal);
+        const history = [...attempt.history, ...report.history];
+        return { ...report, iterations: history.length, history };
+      },
+    };
   };
 }

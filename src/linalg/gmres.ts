@@ -14,7 +14,8 @@ import { addColumn, backSubstitute, beginCycle, judgePass, smallProblem } from '
 import { RecordedIterations } from './iterations.js';
 import { type Operator, requireReal, type Vector, vectorIn } from './operator.js';
 import { Packet, PACKET_REALS, packetsIn } from './packet.js';
-import { paceFor, Progress } from './progress.js';
+import { paceFor } from './pace.js';
+import { Progress } from './progress.js';
 import { type Goal, type MethodOptions, nothingToSolve, type Report, type Solver } from './solver.js';
 import { norm2, packetCost, setResidual } from './vectors.js';
 

@@ -1,7 +1,7 @@
 /** The iterations of a method, recorded when they are first needed, and replayed from then on. */
 import type { Device, Recording } from '../compute/device.js';
 
-/** A GPU idles for some 3 µs between two recordings, so light iterations are also recorded this many to a run. */
+/** A GPU idles for some 3 µs between two recordings, so light iterations are also recorded in runs of up to this many. */
 export const RUN_LENGTH = 8;
 
 export class RecordedIterations {
@@ -18,7 +18,7 @@ export class RecordedIterations {
     const { period, runLength } = this.method;
     let next = first;
     while (next < end) {
-      const count = end - next >= runLength ? runLength : 1;
+      const count = Math.min(runLength, 2 ** Math.floor(Math.log2(end - next)));
       this.recording(next % period, count).replay();
       next += count;
     }

@@ -1,10 +1,11 @@
 /** Runs a Krylov method: an iteration is recorded once, and replayed until the device says that it has stopped. */
 import { RecordedIterations, RUN_LENGTH } from './iterations.js';
 import { type Operator, type Vector, vectorIn } from './operator.js';
-import { paceFor, Progress } from './progress.js';
-import { type Goal, type StorageOptions, nothingToSolve, type Report, type Solver } from './solver.js';
+import { paceFor } from './pace.js';
+import { Progress } from './progress.js';
+import { type Goal, type StorageOptions, type Report, type Solver } from './solver.js';
 import type { Sweep, Workspace } from './sweep.js';
-import { assign, axpby, norm2 } from './vectors.js';
+import { assign, axpby } from './vectors.js';
 
 /** Every method has the solution x and its residual r. */
 type Common = 'x' | 'r';
@@ -26,6 +27,9 @@ export interface KrylovMethod<V extends string> {
   iterate(operator: Operator, workspace: Workspace<V | Common>, phase: number): void;
 }
 
+/** With longer vectors, an iteration takes a GPU several times as long as a look at its residual does. */
+const LONGEST_LIGHT_VECTOR = 2 ** 22;
+
 function prepareHalf(operator: Operator): void {
   if (!operator.prepareHalf) throw new TypeError('this operator takes no vectors in 16 bits');
   operator.prepareHalf();
@@ -46,7 +50,8 @@ export function krylov<V extends string>(
     const entries = temporaries.map((name) => [name, vectorIn(space, storage)]);
     const vectors = Object.fromEntries(entries) as Record<V | Common, Vector>;
     const scalars = device.array('f64', 2 * method.scalars.length);
-    const progress = new Progress(device, storage, paceFor(device, preconditioner !== undefined));
+    const areDear = preconditioner !== undefined || space.length > LONGEST_LIGHT_VECTOR;
+    const progress = new Progress(device, storage, paceFor(device, areDear));
     const workspace = { space, vectors, scalars, progress: progress.array };
     const iterations = new RecordedIterations(device, {
       period,
@@ -55,16 +60,12 @@ export function krylov<V extends string>(
     });
 
     /** From x = 0 and r = b, with the other vectors and scalars as they stand. */
-    async function iterateToGoal(x: Vector, b: Vector, goal: Goal): Promise<Report> {
+    function iterateToGoal(x: Vector, b: Vector, goal: Goal, isResumed: boolean): Promise<Report> {
       if (vectors.x !== x) {
         iterations.forget();
         vectors.x = x;
       }
-      x.clear();
-      assign(vectors.r, b);
-      const b2 = await norm2(b);
-      if (b2 === 0) return nothingToSolve();
-      progress.start(b2, goal.tolerance);
+      progress.startWith({ x, r: vectors.r, b }, goal, isResumed);
       method.begin?.(workspace);
       return progress.follow(goal, (first, end) => iterations.queue(first, end));
     }
@@ -76,13 +77,13 @@ export function krylov<V extends string>(
         for (const name of progress.isSpoilt ? temporaries : zeros) vectors[name].clear();
         for (const name of method.copiesOfB) assign(vectors[name], b);
         scalars.clear();
-        return iterateToGoal(x, b, goal);
+        return iterateToGoal(x, b, goal, false);
       },
       resume:
         scaledOnResuming &&
         ((x, b, goal, scale) => {
           for (const name of scaledOnResuming) axpby(0, b, scale, vectors[name]);
-          return iterateToGoal(x, b, goal);
+          return iterateToGoal(x, b, goal, true);
         }),
     };
   };

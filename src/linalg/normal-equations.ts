@@ -30,7 +30,7 @@ export function throughNormalEquations(solver: Solver): Solver<AdjointableOperat
   return (A) => {
     const inverse = solver(normalOperator(A));
     const y = vectorIn(A.space, inverse.precision);
-    const { precision, storage, resume } = inverse;
+    const { precision, resume } = inverse;
 
     async function finish(x: Vector, solving: Promise<Report>): Promise<Report> {
       const report = await solving;
@@ -40,7 +40,6 @@ export function throughNormalEquations(solver: Solver): Solver<AdjointableOperat
 
     return {
       precision,
-      storage,
       solve: (x, b, goal) => finish(x, inverse.solve(y, b, goal)),
       resume: resume && ((x, b, goal, scale) => finish(x, resume(y, b, goal, scale))),
     };

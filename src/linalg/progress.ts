@@ -4,9 +4,14 @@
  */
 import type { DeviceArray } from '../compute/device-array.js';
 import type { Device } from '../compute/device.js';
-import { type ArrayView, type Bool, type Real, when } from '../compute/language/index.js';
+import { real, reals, writes } from '../compute/kernel.js';
+import { type ArrayView, type Bool, type Real, select, when } from '../compute/language/index.js';
 import type { Storage } from '../compute/program.js';
-import type { Goal, Report } from './solver.js';
+import { conclusion, reduction } from '../compute/reduce.js';
+import type { Vector } from './operator.js';
+import { LARGEST_BATCH, type Pace } from './pace.js';
+import { inPackets, Packet, packetCost, packetsIn } from './packet.js';
+import { type Goal, nothingToSolve, type Report } from './solver.js';
 
 const BREAKDOWNS = {
   diverged: 'the residual grew without bound',
@@ -24,15 +29,13 @@ const BREAKDOWN_NAMES = Object.keys(BREAKDOWNS) as (keyof typeof BREAKDOWNS)[];
 export type Breakdowns = Partial<Record<keyof typeof BREAKDOWNS, Bool>>;
 
 /** The places in the array. The last begins a ring of |r|² after each iteration, as long as the largest batch. */
-const PLACE = { status: 0, iterations: 1, target2: 2, ceiling2: 3, ring: 4 } as const;
+const PLACE = { status: 0, iterations: 1, target2: 2, ceiling2: 3, b2: 4, drop2: 5, ring: 6 } as const;
 
 /** Breakdowns are numbered from `brokeDown` on. */
 const STATUS = { running: 0, converged: 1, brokeDown: 2 } as const;
 
 /** A residual that has grown by this factor leaves too few digits in x for the method to recover. */
 export const DIVERGENCE = { half: 1e4, single: 1e6, double: 1e12 };
-
-const LARGEST_BATCH = 32;
 
 export function isRunning(progress: ArrayView<Real>): Bool {
   return progress.at(PLACE.status).eq(STATUS.running);
@@ -51,27 +54,54 @@ export function noteIteration(progress: ArrayView<Real>, residual2: Real): void 
   progress.set(iterations.truncate('u32').rem(LARGEST_BATCH).add(PLACE.ring), residual2);
   progress.set(PLACE.iterations, iterations.add(1));
   noteBreakdowns(progress, { diverged: residual2.gt(progress.at(PLACE.ceiling2)) });
-  when(residual2.le(progress.at(PLACE.target2)), () => progress.set(PLACE.status, STATUS.converged));
+  const target2 = progress.at(PLACE.target2).max(residual2.mul(progress.at(PLACE.drop2)));
+  progress.set(PLACE.target2, target2);
+  when(residual2.le(target2), () => progress.set(PLACE.status, STATUS.converged));
 }
 
-/** How many iterations to queue before the next look, from the number done and the number that seem to be left. */
-export type Pace = (done: number, predicted: number | undefined) => number;
+const startFrom = conclusion({
+  name: 'startProgress',
+  terms: 1,
+  parameters: { progress: writes(reals()), tolerance2: real(), divergence2: real(), drop2: real() },
+  body([sum], { progress, tolerance2, divergence2, drop2 }) {
+    const b2 = sum as Real;
+    const status = select(b2.eq(0), b2.like(STATUS.converged), b2.like(STATUS.running));
+    const start = {
+      status,
+      iterations: 0,
+      target2: b2.mul(tolerance2),
+      ceiling2: b2.mul(divergence2),
+      b2,
+      drop2,
+    };
+    for (const [name, value] of Object.entries(start)) progress.set(PLACE[name as keyof typeof start], value);
+  },
+});
 
-/**
- * One iteration too many costs more than another look, and far more if it applies a preconditioner. A prediction from
- * a few iterations is wild, so a batch at most doubles their number. On `cpu` a look costs nothing.
- */
-export function paceFor(device: Device, isPreconditioned: boolean): Pace {
-  if (device.info.backend === 'cpu') return () => 1;
-  const [first, most] = isPreconditioned ? [1, 8] : [4, LARGEST_BATCH];
-  return (done, predicted = Infinity) => Math.min(0.5 * predicted, Math.max(first, done), most);
-}
+const resetSolution = reduction({
+  name: 'startSolve',
+  terms: 1,
+  parameters: { vectors: inPackets(['b'], ['x', 'r']) },
+  cost: ({ vectors: { x, r, b } }) => packetCost(2, [x, r, b]),
+  body(item, { vectors: { x, r, b } }) {
+    const reals = b.at(item);
+    x.set(
+      item,
+      reals.map((value) => value.like(0)),
+    );
+    r.set(item, reals);
+    return [Packet.of(reals, 'real').norm2()];
+  },
+});
 
 export class Progress {
   /** Its first number is zero for as long as the method runs. */
   readonly array: DeviceArray<'f64'>;
   private history: number[] = [];
-  private b2 = 0;
+  /** How many times this solve has been resumed. */
+  private round = 0;
+  /** For each round, the iterations that it last took to gain a factor of e. */
+  private readonly slowness: (number | undefined)[] = [];
 
   constructor(
     device: Device,
@@ -83,9 +113,25 @@ export class Progress {
 
   /** For a right-hand side whose |b|² is not zero. */
   start(b2: number, tolerance: number): void {
-    this.array.write([STATUS.running, 0, b2 * tolerance ** 2, b2 * DIVERGENCE[this.storage] ** 2]);
+    this.array.write([STATUS.running, 0, b2 * tolerance ** 2, b2 * DIVERGENCE[this.storage] ** 2, b2, 0]);
     this.history = [];
-    this.b2 = b2;
+  }
+
+  /** Sets x = 0 and r = b, and starts from there, without waiting for the device. */
+  startWith(
+    vectors: Record<'x' | 'r' | 'b', Vector>,
+    { tolerance, dropFromPeak = 0 }: Goal,
+    isResumed: boolean,
+  ): void {
+    const { x, r, b } = vectors;
+    resetSolution.launch(b.device, packetsIn(b, x, r), { vectors }, startFrom, {
+      progress: this.array,
+      tolerance2: tolerance ** 2,
+      divergence2: DIVERGENCE[this.storage] ** 2,
+      drop2: dropFromPeak ** 2,
+    });
+    this.history = [];
+    this.round = isResumed ? this.round + 1 : 0;
   }
 
   /** Has `queue` queue iterations, by their numbers, until the goal is met. A later call may raise the limit. */
@@ -99,13 +145,16 @@ export class Progress {
 
       // While the end seems far, one more iteration keeps the device busy during the look.
       queued = batch > 1 && end < goal.maxIterations ? end + 1 : end;
-      const [status = NaN, iterations = 0, , , ...ring] = await this.array.readWhile(() =>
-        queue(end, queued),
-      );
+      const state = await this.array.readWhile(() => queue(end, queued));
+      const [status = NaN, iterations = 0, , , b2 = NaN, , ...ring] = state;
+      if (b2 === 0) return nothingToSolve();
       while (history.length < iterations)
-        history.push(Math.sqrt((ring[history.length % LARGEST_BATCH] as number) / this.b2));
+        history.push(Math.sqrt((ring[history.length % LARGEST_BATCH] as number) / b2));
 
-      if (status === STATUS.converged && !this.isSpoilt) return this.report('converged');
+      if (status === STATUS.converged && !this.isSpoilt) {
+        this.slowness[this.round] = this.slownessSoFar;
+        return this.report('converged');
+      }
       const breakdown = BREAKDOWN_NAMES[status - STATUS.brokeDown];
       if (breakdown) return { ...this.report('breakdown'), cause: BREAKDOWNS[breakdown] };
       if (this.isSpoilt)
@@ -127,12 +176,20 @@ export class Progress {
     return { stop, iterations: this.history.length, residual: this.residual, history: this.history };
   }
 
-  /** The prediction takes the mean rate so far. */
-  private nextBatch({ tolerance, maxIterations }: Goal): number {
+  private get slownessSoFar(): number | undefined {
     const { residual } = this;
+    return residual > 0 && residual < 1 ? this.history.length / -Math.log(residual) : undefined;
+  }
+
+  private nextBatch({ tolerance, maxIterations }: Goal): number {
     const done = this.history.length;
-    const predicted = residual < 1 ? (done * Math.log(tolerance / residual)) / Math.log(residual) : undefined;
-    const wanted = Math.floor(this.pace(done, predicted));
+    const left = (slowness: number | undefined) => slowness && slowness * Math.log(this.residual / tolerance);
+    const outlook = {
+      done,
+      byThisSolve: left(this.slownessSoFar),
+      byLastSolve: left(this.slowness[this.round]),
+    };
+    const wanted = Math.floor(this.pace(outlook));
     return Math.min(wanted > 1 ? wanted : 1, LARGEST_BATCH, maxIterations - done);
   }
 }

@@ -6,6 +6,8 @@ export interface Goal {
   /** For |b − Ax| / |b|. */
   tolerance: number;
   maxIterations: number;
+  /** A bare Krylov method also stops once its residual is this fraction of the largest that it has had. */
+  dropFromPeak?: number | undefined;
 }
 
 export type Stop = 'converged' | 'iteration limit' | 'stagnation' | 'breakdown' | 'inconsistent';

@@ -1,6 +1,6 @@
 /** Operations on whole vectors, with factors that the host knows. Precisions may be mixed. */
 import { kernel, optional, reads, real, reals, writes } from '../compute/kernel.js';
-import type { Real } from '../compute/language/index.js';
+import { Real } from '../compute/language/index.js';
 import { randomStream } from '../compute/random.js';
 import { reduction } from '../compute/reduce.js';
 import type { AdjointableOperator, Operator, Space, Vector } from './operator.js';
@@ -101,4 +101,26 @@ export function setRandom(x: Vector, seed: number, like?: Vector): void {
 export function setResidual(r: Vector, A: Operator, x: Vector, b: Vector): void {
   A.apply(r, x);
   axpby(1, b, -1, r);
+}
+
+const subtractions = reduction({
+  name: 'residualNorm',
+  terms: 1,
+  parameters: { vectors: inPackets(['b'], ['r']) },
+  cost: ({ vectors: { r, b } }) => packetCost(3, [r, r, b]),
+  body(item, { vectors: { r, b } }) {
+    const residual = Packet.of(b.at(item), 'real').minus(
+      Real.of(r.precision, 1),
+      Packet.of(r.at(item), 'real'),
+    );
+    r.set(item, residual.reals);
+    return [residual.norm2()];
+  },
+});
+
+/** r = b − Ax, and gives |r|. All three have one precision. */
+export async function residualNorm(r: Vector, A: Operator, x: Vector, b: Vector): Promise<number> {
+  A.apply(r, x);
+  const [sum = NaN] = await subtractions.total(r.device, packetsIn(r), { vectors: { r, b } });
+  return Math.sqrt(sum);
 }

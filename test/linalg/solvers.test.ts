@@ -1,8 +1,9 @@
 /** The solvers on real matrices, which the lattice does not exercise, against Gaussian elimination. */
 import { expect, it } from 'vitest';
-import { bicgstab } from '../../src/linalg/bicgstab.js';
+import { bicgstab, steadyBicgstab } from '../../src/linalg/bicgstab.js';
 import { cg } from '../../src/linalg/cg.js';
-import { defectCorrection } from '../../src/linalg/defect-correction.js';
+import { craig } from '../../src/linalg/craig.js';
+import { defectCorrection, orElse } from '../../src/linalg/defect-correction.js';
 import { factorByFactor, normalOperator, throughNormalEquations } from '../../src/linalg/normal-equations.js';
 import { solveOrFail } from '../../src/linalg/solver.js';
 import { denseSolve } from '../support/dense.js';
@@ -38,12 +39,19 @@ await onEachBackend('the solvers', (device) => {
     ['BiCGStab', bicgstab({ precision: 'double' }), GENERAL],
     ['mixed CG', mixed(cg), LAPLACIAN],
     ['mixed BiCGStab', mixed(bicgstab), GENERAL],
+    ['mixed BiCGStab with lengthened steps', mixed(steadyBicgstab), GENERAL],
+    ['Craig’s method', mixed(craig), GENERAL],
+    ['BiCGStab, where CG has failed,', orElse(mixed(cg), mixed(bicgstab)), GENERAL],
     ['CG on the normal equations', throughNormalEquations(mixed(cg)), GENERAL],
   ])('%s agrees with elimination', async (_, solver, matrix) => {
     const { stop, residual, x } = await solve(solver, matrix);
     expect(stop).toBe('converged');
     expect(residual).toBeLessThanOrEqual(goal.tolerance);
     expect(largestDifference(x, denseSolve(matrix, RHS))).toBeLessThan(1e-10);
+  });
+
+  it('refuse 16 bits for an operator that does not take them', () => {
+    expect(() => cg({ precision: 'half' })(dense(LAPLACIAN))).toThrow(/no vectors in 16 bits/);
   });
 
   it('inverts AA† factor by factor', async () => {
