@@ -587,9 +587,12 @@ components:
                 precision:
                   enum:
                     - mixed
+                    - half
+                    - single
                     - double
                   default: mixed
-                  description: Of the inner iterations. The residual is always checked in double.
+                  description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                    The residual is always checked in double."
                 maxIterations:
                   type: integer
                   minimum: 1
@@ -900,9 +903,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -1042,9 +1048,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -1239,9 +1248,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -1331,9 +1343,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -1536,9 +1551,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -2161,9 +2179,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -2297,9 +2318,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -2488,9 +2512,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -2574,9 +2601,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1
@@ -2761,9 +2791,12 @@ components:
                           precision:
                             enum:
                               - mixed
+                              - half
+                              - single
                               - double
                             default: mixed
-                            description: Of the inner iterations. The residual is always checked in double.
+                            description: "Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`.
+                              The residual is always checked in double."
                           maxIterations:
                             type: integer
                             minimum: 1

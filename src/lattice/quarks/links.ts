@@ -1,7 +1,9 @@
-/** The links as quarks read them: two rows each, which saves a third of the traffic, and in both precisions. */
+/** The links as quarks read them: two rows each, which saves a third of the traffic, and in each storage. */
 import { fieldOf, type FieldView } from '../../compute/field.js';
+import { WITHIN_ONE } from '../../compute/fixed-point.js';
+import { HalfCopy } from '../../compute/half-copy.js';
 import { kernel, type Parameter, reads, type RealArray, writes } from '../../compute/kernel.js';
-import type { Precision } from '../../compute/program.js';
+import type { Precision, Storage } from '../../compute/program.js';
 import { type GaugeField, linkField } from '../gauge/field.js';
 import { ColourMatrix, ColourVector } from '../su3.js';
 import { SiteOrder } from './site-order.js';
@@ -14,6 +16,7 @@ export const twoRowField = fieldOf({
   fromReals: (values) =>
     ColourMatrix.fromTwoRows(ColourVector.fromReals(values, 0), ColourVector.fromReals(values, 1)),
   toReals: (link) => link.reals.slice(0, TWO_ROW_REALS),
+  packing: WITHIN_ONE,
 });
 
 const packLinks = kernel({
@@ -33,10 +36,11 @@ export interface LinkArray {
   format: typeof linkField;
 }
 
-export function readsLinks(): Parameter<LinkArray, FieldView<ColourMatrix>> {
+/** `access` is `streams` for a kernel that reads each link once. */
+export function readsLinks(access = reads): Parameter<LinkArray, FieldView<ColourMatrix>> {
   return {
     variant: ({ array, format }) => `${array.type} ${format.reals}`,
-    declare: ({ array, format }) => reads(format).declare(array),
+    declare: ({ array, format }) => access(format).declare(array),
     bind: ({ array }, bindings) => bindings.arrays.push(array),
   };
 }
@@ -50,6 +54,7 @@ export class QuarkLinks {
   /** For the hops on a lattice that is split. */
   readonly siteOrder: SiteOrder | undefined;
   private readonly packed: Record<Precision, RealArray>;
+  private readonly half: HalfCopy;
 
   /**
    * A file in single precision holds links that are unitary to seven digits, and rebuilding their third rows would
@@ -63,16 +68,23 @@ export class QuarkLinks {
     const allocate = (precision: Precision) => twoRowField.allocate(device, precision, geometry.storedLinks);
     this.siteOrder = geometry.split.length > 0 ? new SiteOrder(device, geometry) : undefined;
     this.packed = { single: allocate('single'), double: allocate('double') };
+    this.half = new HalfCopy(twoRowField, this.packed.single);
   }
 
-  in(precision: Precision): LinkArray {
-    if (precision === 'double' && !this.known.unitary) return { array: this.gauge.links, format: linkField };
-    return { array: this.packed[precision], format: twoRowField };
+  /** Keeps the links in 16 bits too, from now on. */
+  prepareHalf(): void {
+    this.half.prepare();
+  }
+
+  in(storage: Storage): LinkArray {
+    if (storage === 'double' && !this.known.unitary) return { array: this.gauge.links, format: linkField };
+    return { array: storage === 'half' ? this.half.array : this.packed[storage], format: twoRowField };
   }
 
   /** Must follow every change of the gauge field. */
   update(): void {
     const { device, geometry, links: U } = this.gauge;
     device.launch(packLinks, geometry.storedLinks, { U, ...this.packed });
+    this.half.update();
   }
 }

@@ -8,7 +8,8 @@ import type { QuarkLinks } from './links.js';
 export interface SolverChoice {
   method: 'cg' | 'bicgstab' | 'schwarz';
   schwarz?: SchwarzSettings | undefined;
-  precision: 'mixed' | 'double';
+  /** Of the inner iterations. `mixed` is `half` where that is faster, and else `single`, as is `half` for a solver without it. */
+  precision: 'mixed' | 'half' | 'single' | 'double';
 }
 
 export interface Sea {

@@ -70,7 +70,7 @@ export class PoleSolver {
       });
       for (const task of alike) this.joint.set(task, solver);
     }
-    this.refine = shiftedRefinement(K, sea.solver.precision === 'mixed' ? 'single' : 'double');
+    this.refine = shiftedRefinement(K, sea.solver.precision === 'double' ? 'double' : 'single');
     this.X = vectorIn(K.space, 'double');
   }
 

@@ -34,7 +34,7 @@ export function staggeredInverse(
 ): Inverse<EvenOddField> {
   const { D, space } = K;
   const { mass } = K.quark;
-  const inner = cg({ precision: precision === 'mixed' ? 'single' : 'double' });
+  const inner = cg({ precision: precision === 'double' ? 'double' : 'single' });
   const inverseK = defectCorrection({ inner })(K);
   const [r, correction] = [evenOddField(space), evenOddField(space)];
   const { lowest, highest } = spectralBounds(mass);

@@ -7,6 +7,7 @@ import { Bool, type Index, type Int, target, uint, when } from '../../compute/la
 import type { Target } from '../../compute/program.js';
 import type { Space } from '../../linalg/operator.js';
 import type { Geometry } from '../geometry.js';
+import { inWholeLanes, placeAndColumn } from '../quarks/faces.js';
 import { spinorField } from './spinor.js';
 
 export function quarkSpace(device: Device, geometry: Geometry, columns = 1): Space {
@@ -14,8 +15,8 @@ export function quarkSpace(device: Device, geometry: Geometry, columns = 1): Spa
 }
 
 /** The sites of one parity, with the padding that fills the last lanes. */
-export function paddedSites({ halfVolume }: Geometry, { lanes }: Target): number {
-  return Math.ceil(halfVolume / lanes) * lanes;
+export function paddedSites({ halfVolume }: Geometry, on: Target): number {
+  return inWholeLanes(halfVolume, on);
 }
 
 /** Where a block holds the spinor that a field holds at `index`. */
@@ -30,9 +31,7 @@ export function withSiteAndPart(
   parts: Index,
   work: (index: Int, part: Int) => void,
 ): void {
-  const { lanes } = target();
-  const turn = item.div(lanes);
-  const index = turn.div(uint(parts)).mul(lanes).add(item.rem(lanes));
-  const isSite = geometry.halfVolume % lanes === 0 ? Bool.of(true) : index.lt(geometry.halfVolume);
-  when(isSite, () => work(index, turn.rem(uint(parts))));
+  const { place: index, column: part } = placeAndColumn(item, parts);
+  const isSite = geometry.halfVolume % target().lanes === 0 ? Bool.of(true) : index.lt(geometry.halfVolume);
+  when(isSite, () => work(index, part));
 }

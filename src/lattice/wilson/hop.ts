@@ -16,6 +16,7 @@ import {
   optional,
   reads,
   real,
+  streams,
   struct,
   type Views,
   writes,
@@ -29,7 +30,7 @@ import {
   variable,
   when,
 } from '../../compute/language/index.js';
-import type { Precision } from '../../compute/program.js';
+import type { Storage } from '../../compute/program.js';
 import { geometryParameter, type Site, TIME } from '../geometry.js';
 import { placeAndColumn } from '../quarks/faces.js';
 import { across, regionParameter } from '../quarks/halo.js';
@@ -43,10 +44,13 @@ import { eachSpin, Spinor, SPINOR_REALS, spinorField } from './spinor.js';
 /** The count that the field has agreed on, which leaves out rebuilding the third rows. */
 export const HOP_FLOPS = 1320;
 
+/** With more than the compiler would take, a thread asks for the next directions while it works on one. */
+const REGISTERS = { half: 128, single: 168, double: undefined };
+
 /** All that makes up V. Its precision is that of the arithmetic. */
 export const hoppingParameters = {
   geometry: geometryParameter,
-  links: readsLinks(),
+  links: readsLinks(streams),
   timeSign: real('single'),
   /** exp(iθ/L) */
   phases: optional(struct({ x: complex(), y: complex(), z: complex() })),
@@ -55,14 +59,14 @@ export const hoppingParameters = {
 export function hoppingOf(
   links: QuarkLinks,
   { timeBoundary, theta }: WilsonQuark,
-  precision: Precision,
+  storage: Storage,
 ): Arguments<typeof hoppingParameters> {
   const { geometry } = links.gauge;
   const [nx, ny, nz] = geometry.global;
   const phase = (extent: number) => ({ re: Math.cos(theta / extent), im: Math.sin(theta / extent) });
   return {
     geometry,
-    links: links.in(precision),
+    links: links.in(storage),
     timeSign: timeBoundary === 'periodic' ? 1 : -1,
     phases: theta ? { x: phase(nx), y: phase(ny), z: phase(nz) } : undefined,
   };
@@ -102,6 +106,7 @@ export const hop = kernel({
     /** −1 for H and +1 for H†: the sign of γ_μ in a forward hop. */
     gammaSign: real('single'),
   },
+  hints: ({ result }) => ({ inVectors: true, registers: REGISTERS[result.storage] }),
   cost({ links, columns, result, outer, added }) {
     const [L, R] = [siteMatrixCost(outer, columns), siteMatrixCost(added?.matrix, columns)];
     const spinorBytes = (added ? 3 : 2) * SPINOR_REALS * result.elementBytes;

@@ -10,6 +10,7 @@ import type { Stream } from '../../compute/random.js';
 import {
   type AdjointableOperator,
   type Operator,
+  type Scratch,
   scratchIn,
   type Space,
   type Vector,
@@ -30,8 +31,6 @@ import { applySiteMatrix, IDENTITY, scalarTerm, type SiteMatrix, type SiteTerm }
 import { setNoise } from './noise.js';
 
 export { quarkSpace };
-
-type Scratch = (like: Vector) => Vector;
 
 /** outer · (factor · H source + added.matrix · added.field) */
 interface Hop {
@@ -80,13 +79,19 @@ export class WilsonBlocks implements Operator {
     return this.columns * paddedSites(this.links.gauge.geometry, this.space.device.target);
   }
 
+  readonly prepareHalf = (): void => {
+    this.links.prepareHalf();
+    this.parts.A.prepareHalf?.();
+    this.parts.scratch[0]({ storage: 'half' });
+  };
+
   /** On the sites of `parity`. */
   hop(result: Vector, parity: Parity, { outer, factor, source, added }: Hop): void {
     if ([result, source, added?.field].some((field) => field && field.length < this.space.length))
       throw new RangeError(`an operator on ${this.columns} columns was given a shorter block`);
     const { links, columns, space } = this;
     const projected = { source, gammaSign: -this.sign };
-    const hopping = hoppingOf(links, this.quark, result.precision);
+    const hopping = hoppingOf(links, this.quark, result.storage);
     const args = { ...hopping, ...projected, columns, result, parity, outer, factor, added };
     this.halos[0][source.precision].hideBehind(links.siteOrder, parity, projected, (region) => {
       const items = region ? columns * inWholeLanes(region.count, space.device.target) : this.items;
@@ -99,14 +104,14 @@ export class WilsonBlocks implements Operator {
     const { A, shift, scratch } = this.parts;
     const odd = scratch[0](source);
     this.completeOdd(odd, source);
-    const added = { matrix: A.even(result.precision, this.sign, shift), field: source };
+    const added = { matrix: A.even(result.storage, this.sign, shift), field: source };
     this.hop(result, EVEN, { factor: -this.quark.kappa, source: odd, added });
   }
 
   /** x_o = A⁻¹(b_o + κH x_e): the odd part of the solution of Mx = b, given its even part. */
   completeOdd(xOdd: Vector, xEven: Vector, bOdd?: Vector): void {
     this.hop(xOdd, ODD, {
-      outer: this.parts.A.oddInverse(xOdd.precision, this.sign),
+      outer: this.parts.A.oddInverse(xOdd.storage, this.sign),
       factor: this.quark.kappa,
       source: xEven,
       added: bOdd && { matrix: IDENTITY, field: bOdd },
@@ -122,7 +127,7 @@ export class WilsonBlocks implements Operator {
       columns: this.columns,
       parity: ODD,
       result: odd,
-      matrix: this.parts.A.oddInverse(result.precision, this.sign),
+      matrix: this.parts.A.oddInverse(result.storage, this.sign),
       source: b.odd,
     });
     const added = { matrix: IDENTITY, field: b.even };

@@ -8,6 +8,7 @@ import {
   optional,
   reads,
   real,
+  streams,
   struct,
   type Views,
   writes,
@@ -27,9 +28,9 @@ const parts = {
   scalar: optional(struct({ bulk: complex(), edge: complex() })),
   blocks: optional(
     struct({
-      hermitian: reads(blockField),
+      hermitian: streams(blockField),
       /** i · sign · field */
-      skew: optional(struct({ field: reads(blockField), sign: real('single') })),
+      skew: optional(struct({ field: streams(blockField), sign: real('single') })),
     }),
   ),
 };

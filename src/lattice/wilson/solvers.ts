@@ -1,49 +1,76 @@
 /** The solvers for quarks, put together from those of `linalg`. */
-import { bicgstab } from '../../linalg/bicgstab.js';
+import type { Precision, Storage } from '../../compute/program.js';
+import { steadyBicgstab } from '../../linalg/bicgstab.js';
 import { blockBicgstab } from '../../linalg/block-bicgstab.js';
 import { blockCg } from '../../linalg/block-cg.js';
 import { everyColumn } from '../../linalg/block-columns.js';
 import { cg } from '../../linalg/cg.js';
-import { defectCorrection } from '../../linalg/defect-correction.js';
+import { craig } from '../../linalg/craig.js';
+import { defectCorrection, orElse } from '../../linalg/defect-correction.js';
 import {
   factorByFactor,
   type NormalOperator,
   throughNormalEquations,
 } from '../../linalg/normal-equations.js';
-import { type AdjointableOperator, type Operator, vectorIn } from '../../linalg/operator.js';
+import { type AdjointableOperator, type Operator, type Space, vectorIn } from '../../linalg/operator.js';
 import type { Inverse, Solver } from '../../linalg/solver.js';
 import type { EvenOddField, SolverChoice } from '../quarks/sea.js';
 import { schwarzSolver } from '../schwarz/solver.js';
 import type { WilsonOperator } from './operator.js';
+import { SPINOR_REALS } from './spinor.js';
 
-/** A Krylov method for one column, or its block form for more. */
-function methodFor({ method, precision: mode }: SolverChoice, columns: number): Solver {
-  const precision = mode === 'mixed' ? 'single' : 'double';
-  if (columns === 1) return (method === 'cg' ? cg : bicgstab)({ precision });
-  return (method === 'cg' ? blockCg : blockBicgstab)({ precision, columns });
+/** Below this many sites of a parity on one device, the fields of a solve stay in a GPU's cache, and 16 bits gain little. */
+const FEWEST_SITES_FOR_HALF = 2 ** 16;
+
+/** Whether `mixed` precision means 16 bits. CG needs so many more iterations in those that a light quark gains nothing. */
+function halfPays({ method }: SolverChoice, { device, length }: Space): boolean {
+  const isGpu = device.target.lanes > 1;
+  return isGpu && method === 'bicgstab' && length >= FEWEST_SITES_FOR_HALF * SPINOR_REALS;
 }
 
-/** Makes the true residual of every column meet the goal. */
-function refined<A extends Operator>(inner: Solver<A>, columns: number): Solver<A> {
-  const solver = defectCorrection({ inner });
-  return columns === 1 ? solver : everyColumn(solver, columns);
+/** A Krylov method, and its form for a block of columns, which has no 16 bits. */
+interface Method<A extends Operator> {
+  alone: (options: { precision: Storage }) => Solver<A>;
+  block: (options: { precision: Precision; columns: number }) => Solver<A>;
 }
+
+const BICGSTAB: Method<Operator> = { alone: steadyBicgstab, block: blockBicgstab };
+const CG: Method<Operator> = { alone: cg, block: blockCg };
 
 /**
- * For M̂. With CG the refinement is outside the normal equations, so it is x that is held in double. Rounding the
- * solution of the normal equations, which is far larger, would leave a residual above 1e-14 for light quarks.
+ * The refinement is outside the normal equations, so it is x that is held in double. Rounding the solution of the
+ * normal equations, which is far larger, would leave a residual above 1e-14 for light quarks.
  */
+const CG_THROUGH_NORMAL_EQUATIONS: Method<AdjointableOperator> = {
+  alone: craig,
+  block: (options) => throughNormalEquations(blockCg(options)),
+};
+
+/** Makes the true residual of every column meet the goal. */
+function refined<A extends Operator>(method: Method<A>, choice: SolverChoice, columns: number): Solver<A> {
+  const { precision: mode } = choice;
+  if (columns > 1) {
+    const inner = method.block({ precision: mode === 'double' ? mode : 'single', columns });
+    return everyColumn(defectCorrection({ inner }), columns);
+  }
+  const refinedFrom = (precision: Storage) => defectCorrection({ inner: method.alone({ precision }) });
+  if (mode !== 'mixed') return refinedFrom(mode);
+  const [half, single] = [refinedFrom('half'), refinedFrom('single')];
+  return (A) => (halfPays(choice, A.space) ? orElse(half, single) : single)(A);
+}
+
+/** For M̂. */
 export function schurSolver(choice: SolverChoice, columns = 1): Solver<AdjointableOperator> {
   if (choice.method === 'schwarz') return schwarzSolver(choice, columns);
-  const method = methodFor(choice, columns);
-  return refined(choice.method === 'cg' ? throughNormalEquations(method) : method, columns);
+  return refined(choice.method === 'cg' ? CG_THROUGH_NORMAL_EQUATIONS : BICGSTAB, choice, columns);
 }
 
 /** For M̂M̂†. */
 export function normalSolver(choice: SolverChoice, columns = 1): Solver<NormalOperator> {
   if (choice.method === 'schwarz') return factorByFactor(schwarzSolver(choice, columns));
-  const solver = refined(methodFor(choice, columns), columns);
-  return choice.method === 'cg' ? solver : factorByFactor(solver);
+  return choice.method === 'cg'
+    ? refined(CG, choice, columns)
+    : factorByFactor(refined(BICGSTAB, choice, columns));
 }
 
 /** Solves Mx = b on the whole lattice through the even sites. The odd sites' equations then hold exactly. */

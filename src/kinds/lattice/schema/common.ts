@@ -68,9 +68,10 @@ export const solverFields = {
   ),
   schwarz: Type.Optional(schwarzSchema),
   precision: defaulted(
-    Type.Enum(['mixed', 'double'], {
+    Type.Enum(['mixed', 'half', 'single', 'double'], {
       default: 'mixed',
-      description: 'Of the inner iterations. The residual is always checked in double.',
+      description:
+        'Of the inner iterations: `mixed` takes `half` (16 bits) where that is faster, and else `single`. The residual is always checked in double.',
     }),
   ),
   maxIterations: defaulted(

@@ -5,6 +5,7 @@
  *   Σ_{μ<ν} γ_μ γ_ν F_μν = σ·(B ± E)   where γ5 = ±1.
  */
 import type { FieldView } from '../../../compute/field.js';
+import { WITH_OWN_STEP } from '../../../compute/fixed-point.js';
 import {
   Bool,
   choose,
@@ -21,7 +22,7 @@ import { eachSpin, type HalfSpinor } from '../spinor.js';
 import { type Entries, Hermitian, hermitianField } from './hermitian.js';
 
 export const BLOCK_SIZE = 6;
-export const blockField = hermitianField(BLOCK_SIZE);
+export const blockField = hermitianField(BLOCK_SIZE, WITH_OWN_STEP);
 export const CLOVER_REALS = 2 * blockField.reals;
 
 /** The count that the field has agreed on, for multiplying a spinor by both blocks. */

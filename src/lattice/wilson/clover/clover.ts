@@ -3,8 +3,9 @@
  * its Hermitian part T on the even sites, and A⁻¹ = G + iN on the odd ones. Only a twisted mass gives an N.
  */
 import type { DeviceArray } from '../../../compute/device-array.js';
+import { HalfCopy } from '../../../compute/half-copy.js';
 import type { RealArray } from '../../../compute/kernel.js';
-import type { Precision } from '../../../compute/program.js';
+import type { Precision, Storage } from '../../../compute/program.js';
 import { EVEN, ODD } from '../../geometry.js';
 import type { Momenta } from '../../hmc/momenta.js';
 import type { QuarkLinks } from '../../quarks/links.js';
@@ -24,7 +25,11 @@ import {
   storeOddInverses,
 } from './kernels.js';
 
-type Blocks = Record<Precision, RealArray>;
+type Blocks = Record<Precision, RealArray> & { half: HalfCopy };
+
+function arrayOf(blocks: Blocks, storage: Storage): RealArray {
+  return storage === 'half' ? blocks.half.array : blocks[storage];
+}
 
 const NO_SITE = 2 ** 32 - 1;
 
@@ -52,10 +57,12 @@ export class Clover implements SiteTerm {
     private readonly quark: WilsonQuark,
   ) {
     const { device, geometry } = links.gauge;
-    const blocks = (): Blocks => ({
-      single: blockField.allocate(device, 'single', 2 * geometry.halfVolume),
-      double: blockField.allocate(device, 'double', 2 * geometry.halfVolume),
-    });
+    function blocks(): Blocks {
+      const allocate = (precision: Precision) =>
+        blockField.allocate(device, precision, 2 * geometry.halfVolume);
+      const single = allocate('single');
+      return { half: new HalfCopy(blockField, single), single, double: allocate('double') };
+    }
     this.twist = 2 * quark.kappa * quark.twistedMass;
     this.T = blocks();
     this.G = blocks();
@@ -68,6 +75,10 @@ export class Clover implements SiteTerm {
   /** Σ ln|det A| over the odd sites. */
   get logDeterminant(): number {
     return this.found.logDeterminant;
+  }
+
+  prepareHalf(): void {
+    for (const blocks of [this.T, this.G, this.N]) blocks?.half.prepare();
   }
 
   async update(): Promise<void> {
@@ -90,6 +101,7 @@ export class Clover implements SiteTerm {
       const twisted = N && { twist, N };
       return storeOddInverses.total(device, geometry.halfVolume, { ...ingredients, G, twisted, firstSites });
     });
+    for (const blocks of [T, G, N]) blocks?.half.update();
     this.found = { logDeterminant, singular, negative };
     await this.refuse('singular');
   }
@@ -113,17 +125,17 @@ export class Clover implements SiteTerm {
     );
   }
 
-  even(precision: Precision, sign: number, shift: number): SiteMatrix {
+  even(storage: Storage, sign: number, shift: number): SiteMatrix {
     const scalar = { re: shift, im: sign * this.twist };
     return {
       scalar: { bulk: scalar, edge: scalar },
-      blocks: { hermitian: this.T[precision], skew: undefined },
+      blocks: { hermitian: arrayOf(this.T, storage), skew: undefined },
     };
   }
 
-  oddInverse(precision: Precision, sign: number): SiteMatrix {
-    const skew = this.N && { field: this.N[precision], sign };
-    return { scalar: undefined, blocks: { hermitian: this.G[precision], skew } };
+  oddInverse(storage: Storage, sign: number): SiteMatrix {
+    const skew = this.N && { field: arrayOf(this.N, storage), sign };
+    return { scalar: undefined, blocks: { hermitian: arrayOf(this.G, storage), skew } };
   }
 
   /** Gathers δS = −2 · factor · Re X†(δA)Y for the next `kick`, in place of what was gathered unless it `adds`. */

@@ -1,5 +1,6 @@
 /** Hermitian n×n matrices inside kernels, as n² reals: real parts on and above the diagonal, imaginary ones below. */
 import { fieldOf } from '../../../compute/field.js';
+import type { Packing } from '../../../compute/fixed-point.js';
 import { Complex, Real } from '../../../compute/language/index.js';
 import type { Precision } from '../../../compute/program.js';
 
@@ -56,10 +57,11 @@ export class Hermitian {
   }
 }
 
-export function hermitianField(size: number) {
+export function hermitianField(size: number, packing?: Packing) {
   return fieldOf({
     reals: size * size,
     fromReals: (values) => new Hermitian(values),
     toReals: (matrix) => matrix.reals,
+    packing,
   });
 }
