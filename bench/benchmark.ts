@@ -63,19 +63,21 @@ const SAMPLE_SECONDS = 0.2;
 /** Under Vulkan an idle GPU drops to a sixth of its clock rate, and takes some 0.3 s of work to come back. */
 const WARM_UP_SECONDS = 1;
 
+/** One sample: the mean of `repeats` runs of `work`, without waiting in between. */
+export async function timedOnce(device: Device, work: () => unknown, repeats = 1): Promise<Timed> {
+  device.timings.reset();
+  await device.phase('benchmark', async () => {
+    for (let turn = 0; turn < repeats; turn++) await work();
+  });
+  return totalOf(device.timings.totals(), repeats);
+}
+
 /**
  * The median time of `work`, with the cost that its kernels declared. A sample repeats it for some 0.2 s without
  * waiting in between. Compiling and warming up do not count.
  */
 export async function timed(device: Device, work: () => unknown): Promise<Timed> {
-  async function sample(repeats: number): Promise<Timed> {
-    device.timings.reset();
-    await device.phase('benchmark', async () => {
-      for (let turn = 0; turn < repeats; turn++) await work();
-    });
-    return totalOf(device.timings.totals(), repeats);
-  }
-
+  const sample = (repeats: number) => timedOnce(device, work, repeats);
   await sample(1);
   let repeats = 1;
   for (let warmed = 0; warmed < WARM_UP_SECONDS;) {

@@ -10,12 +10,13 @@ import { fft } from './fft.js';
 import { flow } from './flow.js';
 import { gauge } from './gauge.js';
 import { multishift } from './multi-shift.js';
-import { clover, hop, solve } from './lattice.js';
+import { clover, hop, light, solve } from './lattice.js';
 import { direct, tree } from './nbody.js';
 import { multigrid, product } from './sparse.js';
 import { factor, pivoting } from './factor.js';
 import { tridiagonal } from './tridiagonal.js';
-import { rhmc, staggered } from './staggered.js';
+import { staggered } from './staggered.js';
+import { hmc, rhmc } from './lattice-chains.js';
 
 /** `copy` always runs, as the limit beside which the others stand. */
 export const BENCHMARKS = new Map<string, Benchmark>([
@@ -25,10 +26,12 @@ export const BENCHMARKS = new Map<string, Benchmark>([
   ['fft', fft],
   ['hop', hop],
   ['solve', solve],
+  ['light', light],
   ['block', block],
   ['gauge', gauge],
   ['multishift', multishift],
   ['staggered', staggered],
+  ['hmc', hmc],
   ['rhmc', rhmc],
   ['clover', clover],
   ['product', product],

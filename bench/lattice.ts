@@ -1,5 +1,5 @@
 /** The Wilson operator and its solvers, on random links and Gaussian sources. */
-import type { Precision } from '../src/compute/program.js';
+import type { Storage } from '../src/compute/program.js';
 import { ODD } from '../src/lattice/geometry.js';
 import { Momenta } from '../src/lattice/hmc/momenta.js';
 import { HOP_FLOPS } from '../src/lattice/wilson/hop.js';
@@ -9,8 +9,9 @@ import { WilsonOperator } from '../src/lattice/wilson/operator.js';
 import { attainableTolerance } from '../src/linalg/attainable.js';
 import { vectorIn } from '../src/linalg/operator.js';
 import { solveOrFail } from '../src/linalg/solver.js';
-import { type Bench, besideCopy, type Figure, ratesOf, timed } from './benchmark.js';
-import { randomLinks, wilsonQuark } from './lattice-fields.js';
+import { assign } from '../src/linalg/vectors.js';
+import { type Bench, besideCopy, type Figure, ratesOf, timed, timedOnce } from './benchmark.js';
+import { quenchedLinks, randomLinks, wilsonQuark } from './lattice-fields.js';
 
 /** On random links the critical value is 0.25. */
 const KAPPA = 0.23;
@@ -22,17 +23,18 @@ function wilsonOperator(bench: Bench, quark = wilsonQuark(KAPPA)): WilsonOperato
   return new WilsonOperator(randomLinks(bench), quark);
 }
 
-function noise(M: WilsonOperator, precision: Precision) {
-  const vector = vectorIn(M.space, precision);
-  M.setNoise(
-    vector,
-    Array.from({ length: M.columns }, (_, purpose) => ({ seed: 1, step: 1, purpose })),
-  );
+const STORAGES = ['half', 'single', 'double'] as const;
+
+function noise(M: WilsonOperator, storage: Storage) {
+  const [drawn, vector] = [vectorIn(M.space, 'double'), vectorIn(M.space, storage)];
+  M.setNoise(drawn, [{ seed: 1, step: 1, purpose: 0 }]);
+  assign(vector, drawn);
+  drawn.free();
   return vector;
 }
 
-function timeHop(M: WilsonOperator, precision: Precision) {
-  const [source, result] = [noise(M, precision), vectorIn(M.space, precision)];
+function timeHop(M: WilsonOperator, storage: Storage) {
+  const [source, result] = [noise(M, storage), vectorIn(M.space, storage)];
   return timed(M.space.device, () => M.hop(result, ODD, { factor: 1, source }));
 }
 
@@ -40,11 +42,12 @@ export async function hop(bench: Bench): Promise<Figure[]> {
   const M = wilsonOperator(bench);
   const { threads } = bench.device.info;
   const figures = [];
-  for (const precision of ['single', 'double'] as const) {
-    const time = await timeHop(M, precision);
+  M.prepareHalf();
+  for (const storage of STORAGES) {
+    const time = await timeHop(M, storage);
     const notes = [`${time.bytes / bench.geometry.halfVolume} bytes a site`];
     if (threads) notes.push(`${(ratesOf(time).gigaflops / threads).toFixed(1)} GFLOP/s a thread`);
-    figures.push({ ...besideCopy(`hop, ${precision}`, time, bench), note: notes.join('; ') });
+    figures.push({ ...besideCopy(`hop, ${storage}`, time, bench), note: notes.join('; ') });
   }
   return figures;
 }
@@ -55,15 +58,17 @@ export async function clover(bench: Bench): Promise<Figure[]> {
   const M = wilsonOperator(bench, wilsonQuark(0.13, 1.5));
   const update = await timed(device, () => M.update());
   const figures: Figure[] = [];
-  for (const precision of ['single', 'double'] as const) {
-    const [source, result] = [noise(M, precision), vectorIn(M.space, precision)];
+  M.prepareHalf();
+  for (const storage of STORAGES) {
+    const [source, result] = [noise(M, storage), vectorIn(M.space, storage)];
     const time = await timed(device, () => M.apply(result, source));
     const note = `${time.bytes / geometry.halfVolume} bytes a site`;
-    figures.push({ ...besideCopy(`clover, ${precision}`, time, bench), note });
+    figures.push({ ...besideCopy(`clover, ${storage}`, time, bench), note });
+    if (storage === 'half') continue;
 
-    const momenta = new Momenta(M.links.gauge, precision);
+    const momenta = new Momenta(M.links.gauge, storage);
     const force = await timed(device, () => M.kick(momenta, source, result, 1));
-    figures.push({ name: `clover force, ${precision}`, ...ratesOf(force) });
+    figures.push({ name: `clover force, ${storage}`, ...ratesOf(force) });
   }
   return [...figures, { name: 'clover update', ...ratesOf(update) }];
 }
@@ -100,6 +105,43 @@ export async function solve(bench: Bench): Promise<Figure[]> {
     { method: 'cg', precision: 'double' },
   ] as const) {
     figures.push(await device.scope(() => timeSolver(choice)));
+  }
+  return figures;
+}
+
+/** With the non-perturbative c_sw of β = 6, the critical κ is 0.1352. */
+const LIGHT = {
+  quark: wilsonQuark(0.1348, 1.769),
+  sweeps: 200,
+  goal: { tolerance: 1e-12, maxIterations: 50_000 },
+};
+
+/** One system, solved by each method in each precision. A solve is long, so the second of two is timed. */
+export async function light(bench: Bench): Promise<Figure[]> {
+  const { device } = bench;
+  const M = new WilsonOperator(await quenchedLinks(bench, LIGHT.sweeps), LIGHT.quark);
+  await M.update();
+  const [b, x] = [noise(M, 'double'), vectorIn(M.space, 'double')];
+
+  async function timeSolver(choice: SolverChoice) {
+    const inverse = schurSolver(choice)(M);
+    const report = await solveOrFail(inverse, x, b, LIGHT.goal);
+    return { ...report, time: await timedOnce(device, () => solveOrFail(inverse, x, b, LIGHT.goal)) };
+  }
+
+  const figures = [];
+  for (const method of ['cg', 'bicgstab'] as const) {
+    let inDouble: number | undefined;
+    for (const precision of STORAGES.toReversed()) {
+      const { time, iterations, residual } = await device.scope(() => timeSolver({ method, precision }));
+      inDouble ??= time.seconds;
+      const gain =
+        precision === 'double' ? '' : `; ${(inDouble / time.seconds).toFixed(2)} times as fast as double`;
+      figures.push({
+        ...besideCopy(`light quark, ${method}, ${precision}`, time, bench),
+        note: `${iterations} iterations to ${residual.toExponential(1)}${gain}`,
+      });
+    }
   }
   return figures;
 }
