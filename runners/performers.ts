@@ -52,7 +52,7 @@ export function ranksOf({ launcher, ranks, placement, databaseUrl, deviceName }:
   return {
     async perform(attempt) {
       const task: AttemptTask = { databaseUrl, attempt };
-      crew = new Crew(launcher, ranks, { placement, leader, task });
+      crew = new Crew(launcher, { ranks, placement }, { leader, task });
       const ending = await crew.answer;
       const { fault } = crew;
       const error = fault && new (fault.isOutOfMemory ? OutOfMemoryError : Error)(fault.message);

@@ -26,11 +26,11 @@ export async function simulateOnRanks({
   signal,
 }: RanksRun): Promise<Report> {
   const start = {
-    placement: { device },
     leader: packagePath('dist', 'cli', 'folder', 'first-rank.js'),
     task,
   };
-  const crew = new Crew<Report, ProgressNews>(launcher, task.provenance.job.ranks ?? 1, start, (news) => {
+  const seating = { ranks: task.provenance.job.ranks ?? 1, placement: { device } };
+  const crew = new Crew<Report, ProgressNews>(launcher, seating, start, (news) => {
     if ('update' in news) progress.update(...news.update);
     else progress.log(...news.log);
   });

@@ -15,6 +15,8 @@ import {
   MARK,
   type RankOrder,
   type RankReport,
+  packSeating,
+  type Seating,
   type Start,
 } from './protocol.js';
 
@@ -37,13 +39,17 @@ export class Crew<Answer, News = never> {
 
   constructor(
     launcher: Launcher,
-    ranks: number,
+    seating: Seating,
     start: Start,
     private readonly onNews: (news: News) => void = () => undefined,
   ) {
     const { beatSeconds, silenceSeconds } = heartbeat();
-    const program = [process.execPath, packagePath('dist', 'runners', 'ranks', 'rank-main.js'), `${ranks}`];
-    const { args, env } = launchOf(launcher, ranks, program);
+    const program = [
+      process.execPath,
+      packagePath('dist', 'runners', 'ranks', 'rank-main.js'),
+      packSeating(seating),
+    ];
+    const { args, env } = launchOf(launcher, seating.ranks, program);
     // Out of the terminal's process group: at a Ctrl-C it would kill the ranks before they have checkpointed.
     this.process = spawn(launcher.path, args, { env, detached: true });
     this.process.stdin.on('error', () => undefined);
@@ -51,7 +57,7 @@ export class Crew<Answer, News = never> {
     createInterface({ input: this.process.stdout }).on('line', (line) => this.read(line));
     this.send({ type: 'start', ...start });
 
-    this.silences = Array.from({ length: ranks }, () => ({ seconds: 0 }));
+    this.silences = Array.from({ length: seating.ranks }, () => ({ seconds: 0 }));
     const watch = setInterval(() => this.look(beatSeconds, silenceSeconds), 1000 * beatSeconds);
     this.answer = this.untilExit(basename(launcher.path)).finally(() => clearInterval(watch));
   }

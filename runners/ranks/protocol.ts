@@ -28,8 +28,22 @@ export interface Placement {
   shareOfCores?: number | undefined;
 }
 
-export interface Start {
+/** What every rank needs before it can talk to another. */
+export interface Seating {
+  ranks: number;
   placement: Placement;
+}
+
+/** As a word of the command line, which no launcher's quoting can spoil. */
+export function packSeating(seating: Seating): string {
+  return Buffer.from(JSON.stringify(seating)).toString('base64url');
+}
+
+export function unpackSeating(word: string): Seating {
+  return JSON.parse(Buffer.from(word, 'base64url').toString()) as Seating;
+}
+
+export interface Start {
   /** The path of the module whose default export, a `Leader`, the first rank runs. */
   leader: string;
   task: unknown;

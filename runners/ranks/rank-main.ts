@@ -9,7 +9,7 @@ import { messageOf } from '../../src/io/message-of.js';
 import { volunteerForOomKiller } from '../host-memory.js';
 import { die, leaveSignalsToParent } from '../subordinate.js';
 import { hangSeconds, Pulse, watchPulse } from '../pulse.js';
-import { heartbeat, MARK, type RankReport, type ThreadReport } from './protocol.js';
+import { heartbeat, MARK, type RankReport, type ThreadReport, unpackSeating } from './protocol.js';
 
 const ORPHAN_LOOK_MS = 250;
 
@@ -17,7 +17,7 @@ const { beatSeconds, silenceSeconds } = heartbeat();
 const launcherPid = process.ppid;
 const pulse = new Pulse();
 const thread = new Worker(new URL('rank-thread.js', import.meta.url), {
-  workerData: { size: Number(process.argv[2]), pulse: pulse.memory },
+  workerData: { ...unpackSeating(process.argv[2] ?? ''), pulse: pulse.memory },
   env: SHARE_ENV,
 });
 

@@ -4,16 +4,15 @@ import { pathToFileURL } from 'node:url';
 import { parentPort, workerData } from 'node:worker_threads';
 import { OutOfMemoryError } from '../../src/compute/backend.js';
 import type { Device } from '../../src/compute/device.js';
-import { joinRanks } from '../../src/compute/ranks/mpi.js';
 import { InputError } from '../../src/io/input-error.js';
 import { messageOf } from '../../src/io/message-of.js';
 import { followJob, runJob } from '../../src/kinds/run.js';
 import { Pulse } from '../pulse.js';
 import { WatchedDevice } from '../watched-device.js';
-import { openPlaced } from './placement.js';
-import type { Leader, RankOrder, Start, ThreadReport } from './protocol.js';
+import { takePlace } from './placement.js';
+import type { Leader, RankOrder, Seating, Start, ThreadReport } from './protocol.js';
 
-const { size, pulse } = workerData as { size: number; pulse: SharedArrayBuffer };
+const { ranks: size, placement, pulse } = workerData as Seating & { pulse: SharedArrayBuffer };
 const port = parentPort as NonNullable<typeof parentPort>;
 const stopping = new AbortController();
 let yieldWanted = false;
@@ -49,7 +48,7 @@ async function follow(device: Device): Promise<void> {
 }
 
 async function work(): Promise<void> {
-  const ranks = joinRanks();
+  const { ranks, device: opened } = await takePlace(placement);
   if (ranks.size !== size) {
     throw new InputError(
       `${size} ranks were asked for, but MPI has joined ${ranks.size}: the launcher and mpicc must belong to ` +
@@ -58,7 +57,7 @@ async function work(): Promise<void> {
   }
   report({ type: 'joined', rank: ranks.rank });
   const [start] = ranks.isFirst ? ((await once(port, 'message')) as [Start]) : [];
-  const device = new WatchedDevice(await openPlaced(ranks, start?.placement), new Pulse(pulse));
+  const device = new WatchedDevice(opened, new Pulse(pulse));
 
   await (start ? lead(start, device) : follow(device));
   const error = device.takeError();
