@@ -1,15 +1,14 @@
 /**
- * What a device gains from running several small jobs at once, through a real runner:
- * `node dist/bench/sharing.js [--device cuda] [--lanes 1,2,4] [--seconds 3]`.
+ * What a campaign of small chains gains over one chain, through a real runner with its default settings:
+ * `node dist/bench/sharing.js [--device cuda] [--replicas 1,4,12] [--jobs-per-slot N] [--seconds 3] [--only TEXT]`.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { startRunner } from '../runners/runner.js';
-import { BACKEND_NAMES } from '../src/compute/description.js';
-import { createLog } from '../src/platform/log.js';
 import { type Service, startService } from './platform/service.js';
 
-const POLL_MS = 100;
+const POLL_MS = 25;
+/** From a hot start the solves grow longer at first. */
+const SETTLING_STEPS = 15;
 const SPECS = {
   'quenched 8^4': { lattice: [8, 8, 8, 8], gauge: { beta: 6 }, integrator: { steps: 20 } },
   'two flavours 8^4': {
@@ -24,56 +23,64 @@ const SPECS = {
 const { values } = parseArgs({
   options: {
     device: { type: 'string', default: 'cuda' },
-    lanes: { type: 'string', default: '1,2,4' },
+    replicas: { type: 'string', default: '1,4,12' },
+    'jobs-per-slot': { type: 'string' },
     seconds: { type: 'string', default: '3' },
+    only: { type: 'string', default: '' },
   },
 });
-const device = BACKEND_NAMES.find((name) => name === values.device);
-if (!device) throw new Error(`--device must be one of ${BACKEND_NAMES.join(', ')}`);
 
-async function stepsOf({ platform }: Service, ids: string[]): Promise<number[]> {
-  const jobs = await platform.db.job.findMany({ where: { id: { in: ids } } });
+/** Of the campaign's chains that are running. */
+async function stepsOf({ platform }: Service, campaignId: string): Promise<number[]> {
+  const select = { state: true, attemptCount: true, error: true, step: true };
+  const jobs = await platform.db.job.findMany({ where: { campaignId }, select });
   const troubled = jobs.find(({ state, attemptCount }) => state === 'failed' || attemptCount > 1);
   if (troubled) throw new Error(`a job did not run undisturbed: ${JSON.stringify(troubled.error)}`);
-  return jobs.map(({ step }) => step);
+  return jobs.filter(({ state }) => state === 'running').map(({ step }) => step);
 }
 
-/** Of all the jobs together, once each has compiled its kernels. */
-async function trajectoriesPerSecond(service: Service, spec: object, jobs: number): Promise<number> {
+/** The trajectories of all chains, at the moment when some more have just been stored. */
+async function nextCount(service: Service, campaignId: string): Promise<{ count: number; at: number }> {
+  const total = async () => (await stepsOf(service, campaignId)).reduce((sum, steps) => sum + steps);
+  const before = await total();
+  for (;;) {
+    await sleep(POLL_MS);
+    const count = await total();
+    if (count > before) return { count, at: performance.now() };
+  }
+}
+
+/** Of all the chains together, once `atOnce` of them have settled. */
+async function trajectoriesPerSecond(service: Service, spec: object, replicas: number, atOnce: number) {
   const job = {
     kind: 'lattice.hmc',
-    spec: { ...spec, start: 'hot', thermalization: 0, trajectories: 10_000_000 },
+    spec: { ...spec, start: 'hot', thermalization: 0, trajectories: 1_000_000 },
   };
-  const ids: string[] = [];
-  while (ids.length < jobs) ids.push((await service.json<{ id: string }>('/v1/jobs', job)).id);
-  while ((await stepsOf(service, ids)).includes(0)) await sleep(POLL_MS);
-  const total = async () => (await stepsOf(service, ids)).reduce((sum, steps) => sum + steps);
-  const before = await total();
-  const began = performance.now();
+  const { id } = await service.json<{ id: string }>('/v1/campaigns', { job, replicas, seed: 1 });
+  const settled = async () => (await stepsOf(service, id)).filter((steps) => steps >= SETTLING_STEPS).length;
+  while ((await settled()) < atOnce) await sleep(POLL_MS);
+  const first = await nextCount(service, id);
   await sleep(1000 * Number(values.seconds));
-  const rate = (1000 * ((await total()) - before)) / (performance.now() - began);
-  for (const id of ids) await service.json(`/v1/jobs/${id}/cancel`, {});
+  const last = await nextCount(service, id);
+  await service.json(`/v1/campaigns/${id}/cancel`, {});
   await service.idle();
-  return rate;
+  return (1000 * (last.count - first.count)) / (last.at - first.at);
 }
 
-const lanes = values.lanes.split(',').map(Number);
-const service = await startService({}, { withRunner: false });
-try {
-  const databaseUrl = service.platform.pool.options.connectionString ?? '';
-  const settings = { databaseUrl, device, slots: 1, jobsPerSlot: Math.max(...lanes) };
-  const runner = await startRunner({ ...settings, log: createLog({ level: 'warn' }) });
-  try {
-    process.stdout.write(`trajectories a second on ${runner.devices[0]?.name ?? ''}, by jobs at once\n`);
-    for (const [name, spec] of Object.entries(SPECS)) {
-      const rates = [];
-      for (const jobs of lanes)
-        rates.push(`${jobs}: ${(await trajectoriesPerSecond(service, spec, jobs)).toFixed(1)}`);
-      process.stdout.write(`${name.padEnd(20)}${rates.join('   ')}\n`);
+async function measure(service: Service): Promise<void> {
+  type Runners = { items: [{ devices: [{ name: string; jobsAtOnce: number }] }] };
+  const [{ name, jobsAtOnce }] = (await service.json<Runners>('/v1/runners')).items[0].devices;
+  process.stdout.write(`trajectories a second by replicas, on ${name} with up to ${jobsAtOnce} at once\n`);
+  for (const [title, spec] of Object.entries(SPECS).filter(([title]) => title.includes(values.only))) {
+    const rates = [];
+    for (const replicas of values.replicas.split(',').map(Number)) {
+      const rate = await trajectoriesPerSecond(service, spec, replicas, Math.min(replicas, jobsAtOnce));
+      rates.push(`${replicas}: ${rate.toFixed(1)}`);
     }
-  } finally {
-    await runner.close();
+    process.stdout.write(`${title.padEnd(20)}${rates.join('   ')}\n`);
   }
-} finally {
-  await service.stop();
 }
+
+const flags = values['jobs-per-slot'] ? ['--jobs-per-slot', values['jobs-per-slot']] : [];
+const service = await startService({}, { runnerFlags: ['--device', values.device, ...flags] });
+await measure(service).finally(() => service.stop());

@@ -1,6 +1,6 @@
 /**
  * The jobs in one child. The queue wakes an empty slot. While that runs small jobs it looks in the database for
- * more, and widens by one lane at a time, so that a job goes to an empty slot where there is one.
+ * more, and doubles its lanes only now and then, so that a job goes to an empty slot where there is one.
  */
 import { messageOf } from '../src/io/message-of.js';
 import type { Claimant } from '../src/platform/jobs/attempts.js';
@@ -63,7 +63,7 @@ export class Lanes {
   }
 
   private widen(): void {
-    this.width = Math.min(this.width + 1, this.most);
+    this.width = Math.min(2 * this.width, this.most);
     this.widensAt = performance.now() + WIDEN_EVERY_MS;
   }
 
@@ -83,7 +83,7 @@ export class Lanes {
         return;
       }
       if (this.running.size === this.openLanes) {
-        await this.openLane();
+        await this.openMoreLanes();
       } else {
         const claim = await claimBeside(platform, next, claimant);
         if (claim) this.start(claim);
@@ -91,16 +91,21 @@ export class Lanes {
     }
   }
 
-  private async openLane(): Promise<void> {
+  /** Side by side, as each thread takes a while to load its code. */
+  private async openMoreLanes(): Promise<void> {
     const { child, assignment } = this.open;
-    try {
-      await child.ask({ type: 'open', ...assignment }, this.openLanes);
+    const openings = Array.from({ length: this.width - this.openLanes }, (_, more) =>
+      child.ask({ type: 'open', ...assignment }, this.openLanes + more),
+    );
+    for (const opening of await Promise.allSettled(openings)) {
+      if (opening.status === 'rejected') {
+        this.most = this.width = this.openLanes;
+        const cause: unknown = opening.reason;
+        throw new Error(`the slot has no room for more than ${this.most} jobs: ${messageOf(cause)}`, {
+          cause,
+        });
+      }
       this.openLanes++;
-    } catch (error) {
-      this.most = this.width = this.openLanes;
-      throw new Error(`the slot has no room for more than ${this.most} jobs: ${messageOf(error)}`, {
-        cause: error,
-      });
     }
   }
 

@@ -8,7 +8,10 @@ import { hostMemoryLimit } from './host-memory.js';
 import type { Assignment } from './protocol.js';
 
 /** On `cuda`. Small jobs leave a GPU idle between their waits, which others can fill. */
-const DEFAULT_JOBS_PER_GPU = 4;
+const MOST_JOBS_PER_GPU = 12;
+/** On a node with many GPUs they are fewer, as each job needs connections to the database. */
+const MOST_JOBS_PER_RUNNER = 32;
+const LEAST_JOBS_PER_GPU = 4;
 /** A job above this estimate keeps a GPU busy by itself. */
 const SMALL_JOB_BYTES = 2 ** 30;
 
@@ -106,7 +109,8 @@ function sharingOf(
     return { jobsAtOnce: dealt * (jobsPerSlot ?? 1) };
   // Each job keeps a core busy while it waits for its GPU.
   const cores = Math.max(1, Math.floor(availableParallelism() / devices));
-  return { jobsAtOnce: Math.min(DEFAULT_JOBS_PER_GPU, cores), smallJobBytes: SMALL_JOB_BYTES };
+  const allowed = Math.max(LEAST_JOBS_PER_GPU, Math.floor(MOST_JOBS_PER_RUNNER / devices));
+  return { jobsAtOnce: Math.min(MOST_JOBS_PER_GPU, allowed, cores), smallJobBytes: SMALL_JOB_BYTES };
 }
 
 export async function planSlots(wishes: SlotWishes, warn: Warn): Promise<SlotPlan[]> {

@@ -51,7 +51,7 @@ export async function stopCommand(child: ChildProcess): Promise<void> {
 /** `environment` has further settings for the API and the runner. */
 export async function startService(
   environment: NodeJS.ProcessEnv = {},
-  { withRunner = true } = {},
+  { withRunner = true, runnerFlags = ['--device', 'cpu'] } = {},
 ): Promise<Service> {
   const folder = await mkdtemp(join(tmpdir(), 'ergodic-bench-'));
   const cleanUps = [() => rm(folder, { recursive: true, force: true })];
@@ -59,7 +59,10 @@ export async function startService(
     for (const cleanUp of cleanUps.toReversed()) await cleanUp();
   }
   try {
-    return { ...(await startParts(folder, environment, withRunner, cleanUps)), stop };
+    return {
+      ...(await startParts(folder, environment, withRunner ? runnerFlags : undefined, cleanUps)),
+      stop,
+    };
   } catch (error) {
     await stop();
     throw error;
@@ -69,7 +72,7 @@ export async function startService(
 async function startParts(
   folder: string,
   environment: NodeJS.ProcessEnv,
-  withRunner: boolean,
+  runnerFlags: string[] | undefined,
   cleanUps: (() => Promise<void>)[],
 ): Promise<Omit<Service, 'stop'>> {
   const postgres = await supervisePostgres({ folder });
@@ -82,8 +85,8 @@ async function startParts(
   const url = `http://127.0.0.1:${port}`;
   const api = await startCommand(['serve', '--port', `${port}`], settings);
   cleanUps.push(() => stopCommand(api));
-  if (withRunner) {
-    const runner = await startCommand(['runner', '--device', 'cpu'], settings);
+  if (runnerFlags) {
+    const runner = await startCommand(['runner', ...runnerFlags], settings);
     cleanUps.push(() => stopCommand(runner));
   }
 
