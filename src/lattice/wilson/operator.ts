@@ -90,12 +90,27 @@ export class WilsonBlocks implements Operator {
     if ([result, source, added?.field].some((field) => field && field.length < this.space.length))
       throw new RangeError(`an operator on ${this.columns} columns was given a shorter block`);
     const { links, columns, space } = this;
-    const projected = { source, gammaSign: -this.sign };
-    const hopping = hoppingOf(links, this.quark, result.storage);
-    const args = { ...hopping, ...projected, columns, result, parity, outer, factor, added };
-    this.halos[0][source.precision].hideBehind(links.siteOrder, parity, projected, (region) => {
+    const gammaSign = -this.sign;
+    const { geometry, links: V, timeSign, phases } = hoppingOf(links, this.quark, result.storage);
+    this.halos[0][source.precision].hideBehind(links.siteOrder, parity, { source, gammaSign }, (region) => {
       const items = region ? columns * inWholeLanes(region.count, space.device.target) : this.items;
-      space.device.launch(hop, items, { ...args, region });
+      // Spreading objects here would take the host longer than a small lattice's hop takes a GPU.
+      const args = {
+        geometry,
+        links: V,
+        timeSign,
+        phases,
+        columns,
+        region,
+        result,
+        parity,
+        outer,
+        factor,
+        source,
+        added,
+        gammaSign,
+      };
+      space.device.launch(hop, items, args);
     });
   }
 
