@@ -48,7 +48,7 @@ export const BENCHMARKS = new Map<string, Benchmark>([
 ]);
 
 /** Those that have headline figures. */
-const HEADLINES = ['peak', 'hop', 'product', 'amg', 'flow', 'tree', 'cosmology'];
+const HEADLINES = ['peak', 'hop', 'light', 'hmc', 'product', 'amg', 'flow', 'tree', 'cosmology'];
 
 /** With no names, the headline figures. */
 export async function* runBenchmarks(

@@ -2,7 +2,7 @@
 import { formatBytes } from '../src/compute/description.js';
 import { parseJob } from '../src/kinds/job.js';
 import { chainTheory, type HmcSpec, seaQuarksOf } from '../src/kinds/lattice/hmc-spec.js';
-import { describeExtents } from '../src/lattice/extents.js';
+import { describeExtents, type Extents, volumeOf } from '../src/lattice/extents.js';
 import { GaugeField } from '../src/lattice/gauge/field.js';
 import { Geometry } from '../src/lattice/geometry.js';
 import { dynamicsOn } from '../src/lattice/hmc/dynamics.js';
@@ -65,12 +65,12 @@ async function timeTrajectory(bench: Bench, chain: Chain): Promise<Figure[]> {
 }
 
 /** The theory and the solver of examples/two-flavours-16.yaml. Equal acceptance needs steps in proportion to V^¼. */
-export function hmc(bench: Bench): Promise<Figure[]> {
-  const { global, volume } = bench.geometry;
+function twoFlavours(bench: Bench, lattice: Extents): Promise<Figure[]> {
+  const volume = volumeOf(lattice);
   return timeTrajectory(bench, {
     name: 'Nf = 2 HMC',
     spec: {
-      lattice: global,
+      lattice,
       gauge: { action: 'wilson', beta: 5.6 },
       quarks: [{ action: 'wilson', flavours: 2, kappa: 0.156 }],
       solver: { method: 'bicgstab' },
@@ -79,6 +79,15 @@ export function hmc(bench: Bench): Promise<Figure[]> {
     quenchedBeta: 5.8,
     warmUp: volume > 16 ** 4 ? 0 : 5,
   });
+}
+
+/** The headline figures add 16⁴, where the host's share of the time shows. A cpu has none. */
+export async function hmc(bench: Bench): Promise<Figure[]> {
+  const { device, geometry, onlyHeadlines } = bench;
+  if (!onlyHeadlines) return twoFlavours(bench, geometry.global);
+  if (sizeClassOf(device) === 'cpu') return [];
+  const small = await device.scope(() => twoFlavours(bench, [16, 16, 16, 16]));
+  return [...small, ...(await twoFlavours(bench, geometry.global))];
 }
 
 /** On L³ × L/4, as at finite temperature. */

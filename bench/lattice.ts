@@ -8,9 +8,9 @@ import { schurSolver } from '../src/lattice/wilson/solvers.js';
 import { WilsonOperator } from '../src/lattice/wilson/operator.js';
 import { attainableTolerance } from '../src/linalg/attainable.js';
 import { vectorIn } from '../src/linalg/operator.js';
-import { solveOrFail } from '../src/linalg/solver.js';
+import { nothingToSolve, solveOrFail } from '../src/linalg/solver.js';
 import { assign } from '../src/linalg/vectors.js';
-import { type Bench, besideCopy, type Figure, ratesOf, timed, timedOnce } from './benchmark.js';
+import { type Bench, besideCopy, type Figure, ratesOf, sizeClassOf, timed, timedOnce } from './benchmark.js';
 import { quenchedLinks, randomLinks, wilsonQuark } from './lattice-fields.js';
 
 /** On random links the critical value is 0.25. */
@@ -43,7 +43,7 @@ export async function hop(bench: Bench): Promise<Figure[]> {
   const { threads } = bench.device.info;
   const figures = [];
   M.prepareHalf();
-  for (const storage of STORAGES) {
+  for (const storage of bench.onlyHeadlines ? (['single'] as const) : STORAGES) {
     const time = await timeHop(M, storage);
     const notes = [`${time.bytes / bench.geometry.halfVolume} bytes a site`];
     if (threads) notes.push(`${(ratesOf(time).gigaflops / threads).toFixed(1)} GFLOP/s a thread`);
@@ -112,25 +112,33 @@ export async function solve(bench: Bench): Promise<Figure[]> {
 /** With the non-perturbative c_sw of β = 6, the critical κ is 0.1352. */
 const LIGHT = {
   quark: wilsonQuark(0.1348, 1.769),
-  sweeps: 200,
+  sweeps: { gpu: 200, cpu: 10 },
   goal: { tolerance: 1e-12, maxIterations: 50_000 },
 };
 
-/** One system, solved by each method in each precision. A solve is long, so the second of two is timed. */
+/** A short solve compiles the kernels, and records the iterations. */
+const WARM_UP_TOLERANCE = 0.01;
+
+/** One system, solved by each method in each precision. A solve is long, so it is timed once. */
 export async function light(bench: Bench): Promise<Figure[]> {
-  const { device } = bench;
-  const M = new WilsonOperator(await quenchedLinks(bench, LIGHT.sweeps), LIGHT.quark);
+  const { device, onlyHeadlines } = bench;
+  const size = sizeClassOf(device);
+  if (onlyHeadlines && size === 'cpu') return [];
+  const M = new WilsonOperator(await quenchedLinks(bench, LIGHT.sweeps[size]), LIGHT.quark);
   await M.update();
   const [b, x] = [noise(M, 'double'), vectorIn(M.space, 'double')];
 
   async function timeSolver(choice: SolverChoice) {
     const inverse = schurSolver(choice)(M);
-    const report = await solveOrFail(inverse, x, b, LIGHT.goal);
-    return { ...report, time: await timedOnce(device, () => solveOrFail(inverse, x, b, LIGHT.goal)) };
+    await solveOrFail(inverse, x, b, { ...LIGHT.goal, tolerance: WARM_UP_TOLERANCE });
+    let report = nothingToSolve();
+    const time = await timedOnce(device, async () => (report = await solveOrFail(inverse, x, b, LIGHT.goal)));
+    return { ...report, time };
   }
 
   const figures = [];
-  for (const method of ['cg', 'bicgstab'] as const) {
+  const methods = onlyHeadlines ? (['bicgstab'] as const) : (['bicgstab', 'cg'] as const);
+  for (const method of methods) {
     let inDouble: number | undefined;
     for (const precision of STORAGES.toReversed()) {
       const { time, iterations, residual } = await device.scope(() => timeSolver({ method, precision }));
