@@ -71,13 +71,19 @@ function removeOutputsOfDeletedSources() {
 /** Types are checked by `npm run build`, which takes several times as long. */
 function build() {
   const sources = readJson('tsconfig.json').include.flatMap(filesUnder);
-  const inputs = [...sources.filter((path) => path.endsWith('.ts')), ...PROJECTS, 'package-lock.json'];
+  const inputs = [
+    ...sources.filter((path) => path.endsWith('.ts')),
+    ...PROJECTS,
+    'package-lock.json',
+    'scripts/bundle.js',
+  ];
   const state = JSON.stringify(inputs.sort().map((path) => [path, changedAt(path)]));
   const stamp = createHash('sha256').update(state).digest('hex');
   if (existsSync(BUILD_STAMP) && readFileSync(BUILD_STAMP, 'utf8') === stamp) return;
   console.error('Building…');
   removeOutputsOfDeletedSources();
   for (const project of PROJECTS) npm('exec', '--no', '--', 'tsc', '--noCheck', '--project', project);
+  npm('run', 'bundle');
   writeFileSync(BUILD_STAMP, stamp);
 }
 

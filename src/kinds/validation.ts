@@ -26,6 +26,8 @@ const ajv = new Ajv({
   strictTuples: false,
   meta: false,
   validateSchema: false,
+  // Tidying the generated code takes longer than it could ever save.
+  code: { optimize: false },
 });
 
 /** A checked copy of `document` with its defaults filled in, or an InputError that names each bad field. */

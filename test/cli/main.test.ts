@@ -32,7 +32,7 @@ test('--help lists every verb, and loads no library but the parser of flags', as
 test('run loads nothing of the service', async () => {
   const { status, packages } = await packagesLoadedBy(['run', 'job.json', '--device', 'cpu']);
   expect(status).toBe(0);
-  expect(packages).toContain('ajv');
+  expect(packages).toContain('commander');
   expect(packages.filter((name) => /fastify|prisma|bullmq|redis|^pg/.test(name))).toEqual([]);
 });
 
