@@ -58,7 +58,9 @@ export class GroupSum {
     const length = (this.stretch = Math.ceil(this.kicks.array.length / across.size));
     this.outgoing = device.array('f64', length * across.size);
     this.incoming = device.array('f64', length * across.size);
-    const messages = Array.from({ length: across.size }, (_, group) => {
+    // Both ends of a message must list it at the same place, which is here the sum of their numbers.
+    const messages = Array.from({ length: across.size }, (_, place) => {
+      const group = (place + across.size - across.rank) % across.size;
       return { to: group, from: group, first: group * length, length };
     });
     this.allToAll = device.among(across, () => new Exchange(this.outgoing, this.incoming, messages));
