@@ -4393,7 +4393,7 @@ components:
                         count:
                           type: integer
                           minimum: 1
-                          maximum: 536870912
+                          maximum: 2147483648
                           description: Particles, of equal mass.
                       additionalProperties: false
                       description: "Plummer’s sphere in Hénon units: G = M = 1 and E = −1/4."
@@ -4410,7 +4410,7 @@ components:
                         perSide:
                           type: integer
                           minimum: 2
-                          maximum: 810
+                          maximum: 1280
                           description: Particles along a side. Its only prime factors may be 2, 3 and 5.
                         redshift:
                           type: number
@@ -4545,7 +4545,7 @@ components:
             pmGrid:
               type: integer
               minimum: 16
-              maximum: 1536
+              maximum: 4096
               description: "For `treepm`: mesh cells along a side, with no prime factor above 5. By default twice the
                 particles along a side."
             cosmology:

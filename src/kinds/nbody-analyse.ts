@@ -1,13 +1,20 @@
 /** `nbody.analyse`. Its one step makes all the measurements. */
 import Type, { type Static } from 'typebox';
 import { largestOf, together } from '../compute/description.js';
+import type { Communicator } from '../compute/ranks/communicator.js';
 import { InputError } from '../io/input-error.js';
 import { scaleFactorAt } from '../nbody/cosmology/units.js';
 import { totalOf } from '../nbody/formats/batch.js';
 import { particleMemory } from '../nbody/particles.js';
 import type { Inputs, JsonObject, Kind } from './kind.js';
 import { openParticleFiles } from './nbody-input.js';
-import { checkMasses, checkSurvey, surveyNeeds, takeSurvey } from './nbody-measure.js';
+import {
+  checkMasses,
+  checkMeasurementsOnRanks,
+  checkSurvey,
+  surveyNeeds,
+  takeSurvey,
+} from './nbody-measure.js';
 import {
   boxSchema,
   checkMeasurements,
@@ -32,8 +39,8 @@ const schema = closed({
 
 type Spec = Static<typeof schema>;
 
-async function prepare(spec: Spec, inputs: Inputs) {
-  const input = await openParticleFiles(spec.particles, inputs);
+async function prepare(spec: Spec, inputs: Inputs, ranks?: Communicator) {
+  const input = await openParticleFiles(spec.particles, inputs, ranks);
   const { counts, redshift } = input.header;
   const box = spec.box ?? input.header.box;
   if (redshift !== undefined && box === undefined) {
@@ -58,16 +65,17 @@ export const nbodyAnalyse: Kind<Spec> = {
     measure: spec.measure.map(completeMeasurement),
   }),
   check: (spec) => checkMeasurements(spec.measure),
+  checkRanks: checkMeasurementsOnRanks,
   files: (spec) => particleFilesOf(spec.particles),
   steps: () => 1,
 
-  async memory(spec, inputs) {
+  async memory(spec, inputs, ranks) {
     const { survey } = await prepare(spec, inputs);
-    return together(particleMemory(totalOf(survey.counts)), largestOf(...surveyNeeds(survey)));
+    return together(particleMemory(totalOf(survey.counts), ranks), largestOf(...surveyNeeds(survey, ranks)));
   },
 
   async start(spec, { device, inputs, saved, log }) {
-    const { input, survey } = await prepare(spec, inputs);
+    const { input, survey } = await prepare(spec, inputs, device.ranks);
     const { box, counts } = survey;
     const { redshift, units } = input.header;
     const population = await input.load(device, { box, redshift });
@@ -75,7 +83,7 @@ export const nbodyAnalyse: Kind<Spec> = {
     const notes = [...input.warnings, ...(population.warnings ?? [])];
     for (const note of notes) log('warning', note);
     const facts = {
-      count: population.particles.count,
+      count: totalOf(counts),
       counts,
       totalMass: population.totalMass,
       box,

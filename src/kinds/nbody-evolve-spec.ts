@@ -2,6 +2,7 @@
 import Type, { type Static } from 'typebox';
 import { TYPE_NAMES } from '../nbody/formats/snapshot.js';
 import { SMALLEST_GRID } from '../nbody/mesh/long-range.js';
+import { MOST_PARTICLES } from '../nbody/particles.js';
 import {
   boxSchema,
   completeFiles,
@@ -14,7 +15,7 @@ import {
 import { closed, defaulted, positive } from './schema.js';
 
 export const MOST_STEPS = 100_000_000;
-export const LARGEST_GRID = 1536;
+export const LARGEST_GRID = 4096;
 
 const redshift = (description: string, options = {}) =>
   Type.Number({ exclusiveMinimum: -1, maximum: 1e6, description, ...options });
@@ -22,7 +23,9 @@ const flag = (description: string) => defaulted(Type.Boolean({ default: false, d
 
 const plummerSchema = closed({
   plummer: closed(
-    { count: Type.Integer({ minimum: 1, maximum: 2 ** 29, description: 'Particles, of equal mass.' }) },
+    {
+      count: Type.Integer({ minimum: 1, maximum: MOST_PARTICLES, description: 'Particles, of equal mass.' }),
+    },
     { description: 'Plummer’s sphere in Hénon units: G = M = 1 and E = −1/4.' },
   ),
 });
@@ -32,7 +35,7 @@ const cosmologicalSchema = closed({
     {
       perSide: Type.Integer({
         minimum: 2,
-        maximum: 810,
+        maximum: 1280,
         description: 'Particles along a side. Its only prime factors may be 2, 3 and 5.',
       }),
       redshift: defaulted(redshift('Where the run starts.', { default: 49 })),

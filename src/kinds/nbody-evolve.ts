@@ -1,11 +1,13 @@
 /** `nbody.evolve`. Step 0 only measures. */
+import type { Cuts } from '../nbody/domains/balance.js';
 import { invariantsOf } from '../nbody/motion/invariants.js';
 import type { StepReport } from '../nbody/motion/leapfrog.js';
 import { InputError } from '../io/input-error.js';
 import type { Kind, Simulation, SimulationContext, StepOutput } from './kind.js';
+import { restoreParticles, savedParticles } from './nbody-checkpoint.js';
 import { intervalOf, isSaved, suffixOf } from './nbody-clock.js';
 import { completeEvolve, evolveSchema, type EvolveSpec, isFromFiles } from './nbody-evolve-spec.js';
-import { takeSurvey } from './nbody-measure.js';
+import { checkMeasurementsOnRanks, takeSurvey } from './nbody-measure.js';
 import { scheduleOf } from './nbody-plan.js';
 import { observablesOf, resultOf, type Standing, standingAfter } from './nbody-report.js';
 import { checkMeasurements, PARTICLES_FIELD } from './nbody-schema.js';
@@ -13,15 +15,16 @@ import { snapshotFiles } from './nbody-snapshot.js';
 import { checkFourierSize, checkSource, openSource, sourceFiles } from './nbody-source.js';
 import { setUpSystem, type System, systemMemory } from './nbody-system.js';
 import { warningsAfter } from './nbody-warnings.js';
-import { restoreArrays, savedArrays } from './saved-arrays.js';
 
 const NOT_FINITE =
   'a force or an energy is not finite, as particles came too close or lie too far apart for the precision: ' +
   'soften gravity, shorten the step, or set gravity.precision to "double"';
 
 /** Measures the particles as they stand after a step, and changes nothing. */
-async function conclude(system: System, before: Standing | undefined, report: StepReport) {
+async function conclude(system: System, before: Standing | undefined, own: StepReport) {
   const { device, plan, population, gravity, forceCheck } = system;
+  const [particles = 0, cells = 0] = device.ranks.sum([own.interactions.particles, own.interactions.cells]);
+  const report = { ...own, interactions: { particles, cells } };
   const sums = await device.phase('energies', () => invariantsOf(device, population.particles, gravity));
   if (!sums) throw before ? new Error(NOT_FINITE) : new InputError(NOT_FINITE);
 
@@ -49,11 +52,11 @@ async function conclude(system: System, before: Standing | undefined, report: St
 
 async function startEvolution(spec: EvolveSpec, context: SimulationContext): Promise<Simulation> {
   const { device, inputs, seed, saved, log } = context;
-  const system = await setUpSystem(device, spec, await openSource(spec, inputs, seed));
-  const { leapfrog, plan, population } = system;
-  const arrays = [population.particles.bodies, population.particles.velocities];
+  const system = await setUpSystem(device, spec, await openSource(spec, inputs, seed, device.ranks));
+  const { leapfrog, plan, gravity } = system;
   for (const note of system.notes) log('warning', note);
-  if (saved) await restoreArrays(arrays, saved.bytes);
+  if (saved) await restoreParticles(system, saved.bytes);
+  if (saved?.values.cuts) gravity.domains?.resume(saved.values.cuts as Cuts);
   let standing = saved?.values as Standing | undefined;
 
   function accept(outcome: Awaited<ReturnType<typeof conclude>>): StepOutput {
@@ -74,7 +77,7 @@ async function startEvolution(spec: EvolveSpec, context: SimulationContext): Pro
         await leapfrog.step(intervalOf(system, step), (report) => conclude(system, standing, report)),
       );
     },
-    save: () => ({ values: standing ?? {}, bytes: savedArrays(arrays) }),
+    save: () => ({ values: { ...standing, cuts: gravity.domains?.cuts }, bytes: savedParticles(system) }),
     result: () => (standing ? resultOf(system, standing) : {}),
   };
 }
@@ -101,8 +104,9 @@ export const nbodyEvolve: Kind<EvolveSpec> = {
     ...checkFourierSize('spec.pmGrid', spec.pmGrid),
     ...checkMeasurements(spec.measure),
   ],
+  checkRanks: checkMeasurementsOnRanks,
   files: sourceFiles,
   steps: stepsAsFarAsKnown,
-  memory: async (spec, inputs) => systemMemory(spec, await openSource(spec, inputs, 0)),
+  memory: async (spec, inputs, ranks) => systemMemory(spec, await openSource(spec, inputs, 0), ranks),
   start: startEvolution,
 };

@@ -10,12 +10,16 @@ import { type Plan, refuse } from './nbody-plan.js';
 /** In softening lengths. Plummer's kernel never ends, but beyond this it is within 1% of Newton's force. */
 const REACH = { spline: SPLINE_SUPPORT, plummer: 12 };
 
+/** What the indices of one rank reach. A default does not depend on the ranks, as a run may go on with any number. */
+const ONE_RANK = { particles: 2 ** 30, grid: 1536 };
+
 /** Twice as fine as the lattice on which the commonest type began, or halves of that: any other mesh would beat against it. */
-function defaultGrid({ survey }: Plan, finest: number): number {
+function defaultGrid({ survey, count }: Plan, finest: number): number {
   const perSide = Math.max(1, Math.round(Math.cbrt(Math.max(...survey.counts))));
+  const largest = count < ONE_RANK.particles ? ONE_RANK.grid : LARGEST_GRID;
   let grid = 2 * perSide;
   while (grid < SMALLEST_GRID) grid += perSide;
-  while (grid > SMALLEST_GRID && fourierSizeFrom(grid) > Math.min(finest, LARGEST_GRID)) grid /= 2;
+  while (grid > SMALLEST_GRID && fourierSizeFrom(grid) > Math.min(finest, largest)) grid /= 2;
   return fourierSizeFrom(Math.max(SMALLEST_GRID, grid));
 }
 

@@ -1,5 +1,6 @@
 /** The particle files of a job. */
 import type { Device } from '../compute/device.js';
+import { Communicator } from '../compute/ranks/communicator.js';
 import { blaming } from '../io/input-error.js';
 import { scaleFactorAt } from '../nbody/cosmology/units.js';
 import { openSnapshot } from '../nbody/formats/open-snapshot.js';
@@ -20,13 +21,26 @@ export interface ParticleInput extends Pick<Snapshot, 'format' | 'header' | 'war
   ): Promise<Population>;
 }
 
-export async function openParticleFiles(files: ParticleFiles, inputs: Inputs): Promise<ParticleInput> {
+async function openFiles(files: ParticleFiles, inputs: Inputs): Promise<Snapshot> {
   const sources = [];
   for (const field of particleFilesOf(files).keys()) {
     sources.push(await withInput(inputs, field, (source) => Promise.resolve(source)));
   }
-  const snapshot = await blaming(fieldOf(files), openSnapshot.bind(undefined, sources));
-  const { format, header, warnings } = snapshot;
+  return blaming(fieldOf(files), openSnapshot.bind(undefined, sources));
+}
+
+/** Only the first of the `ranks` opens them. */
+export async function openParticleFiles(
+  files: ParticleFiles,
+  inputs: Inputs,
+  ranks = new Communicator(),
+): Promise<ParticleInput> {
+  let opened: Snapshot | undefined;
+  const { format, header, warnings } = await ranks.lead(async () => {
+    opened = await openFiles(files, inputs);
+    return { format: opened.format, header: opened.header, warnings: opened.warnings };
+  });
+  const snapshot = { header, batches: () => (opened as Snapshot).batches() };
   return {
     format,
     header,

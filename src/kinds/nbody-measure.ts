@@ -8,6 +8,7 @@ import { findHalos, type Halo, haloBytes } from '../nbody/analysis/halos.js';
 import { densityPicture, pictureBytes } from '../nbody/analysis/picture.js';
 import { powerSpectrum, powerSpectrumBytes } from '../nbody/analysis/power.js';
 import { countIn, type ParticleRange } from '../nbody/analysis/ranges.js';
+import { totalOf } from '../nbody/formats/batch.js';
 import { firstOfEachType, type Population } from '../nbody/transfer.js';
 import type { JsonObject, OutputFile } from './kind.js';
 import type { Measurement, PictureSpec } from './nbody-schema.js';
@@ -54,6 +55,14 @@ export function checkSurvey(survey: Survey): Problem[] {
   return [...checkTypes('spec.types', survey.types), ...problems];
 }
 
+export function checkMeasurementsOnRanks({ measure }: Pick<Survey, 'measure'>): Problem[] {
+  const message =
+    'halos are found on one rank only: leave them out here, and run nbody.analyse on the snapshots';
+  return measure.flatMap(({ type }, index) =>
+    type === 'halos' ? { field: `spec.measure.${index}`, message } : [],
+  );
+}
+
 /** Once the particles are read, and before any step. */
 export function checkMasses(survey: Survey, { masses }: Population): void {
   survey.measure.forEach(({ type, types = survey.types }, index) => {
@@ -65,11 +74,11 @@ export function checkMasses(survey: Survey, { masses }: Population): void {
 }
 
 /** Each measurement frees what it took before the next begins. */
-export function surveyNeeds(survey: Survey): MemoryNeed[] {
+export function surveyNeeds(survey: Survey, ranks: number): MemoryNeed[] {
   const needs = survey.measure.map((measurement) => {
     const count = countIn(rangesOf(survey, measurement.types));
     return measurement.type === 'power'
-      ? powerSpectrumBytes(gridFor(count, measurement.grid))
+      ? powerSpectrumBytes(gridFor(count, measurement.grid), totalOf(survey.counts), ranks)
       : haloBytes(count);
   });
   return [...needs, pictureBytes(survey.picture.pixels)];

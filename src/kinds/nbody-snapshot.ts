@@ -2,7 +2,6 @@
 import { GADGET_VELOCITY_EXPONENT } from '../nbody/formats/gadget-binary.js';
 import { gadgetHdf5File } from '../nbody/formats/gadget-hdf5-writer.js';
 import type { SnapshotHeader } from '../nbody/formats/snapshot.js';
-import { download } from '../nbody/transfer.js';
 import type { OutputFile } from './kind.js';
 import { momentAfter, scaleFactorAfter, suffixOf } from './nbody-clock.js';
 import type { System } from './nbody-system.js';
@@ -12,7 +11,7 @@ export function velocityConventionOf({ plan }: System): string {
 }
 
 export function snapshotFiles(system: System, step: number): OutputFile[] {
-  const { spec, source, plan, constants, population, gravity } = system;
+  const { spec, source, plan, constants, download } = system;
   if (!spec.snapshots) return [];
   const moment = momentAfter(system, step);
   const { kernel, length } = plan.softening;
@@ -31,13 +30,10 @@ export function snapshotFiles(system: System, step: number): OutputFile[] {
     softening: { kernel, lengths },
     velocityExponent: GADGET_VELOCITY_EXPONENT,
   };
-  const contents = {
-    velocityFactor: scaleFactorAfter(system, step) ** -(1 + GADGET_VELOCITY_EXPONENT),
-    forces: gravity.longRange ? [gravity.shortRange, gravity.longRange] : [gravity.shortRange],
-  };
+  const velocityFactor = scaleFactorAfter(system, step) ** -(1 + GADGET_VELOCITY_EXPONENT);
   const precision = spec.snapshots.precision ?? (plan.box === undefined ? 'double' : 'single');
   const content = gadgetHdf5File(
-    { header, valuesOf: (quantity) => download(population, contents, quantity) },
+    { header, valuesOf: (quantity) => download(quantity, velocityFactor) },
     { precision, withForces: spec.snapshots.forces },
   );
   return [{ name: `snapshot${suffixOf(system, step)}.hdf5`, role: 'output', content }];

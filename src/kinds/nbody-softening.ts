@@ -3,6 +3,7 @@ import type { Device } from '../compute/device.js';
 import { InputError } from '../io/input-error.js';
 import { describeType, totalOf } from '../nbody/formats/batch.js';
 import type { Softening } from '../nbody/gravity/solver.js';
+import { capacityOf, homeOf } from '../nbody/particles.js';
 import { firstOfEachType, type Population } from '../nbody/transfer.js';
 import type { EvolveSpec } from './nbody-evolve-spec.js';
 import type { Source } from './nbody-source.js';
@@ -48,10 +49,12 @@ export function softeningPlan(
   return { kernel, length, least: Math.min(...used), largest: Math.max(...used), mayDiffer: used.size > 1 };
 }
 
+/** Of the particles of a rank's home. */
 function lengthOfEach(
   { kernel, length }: SofteningPlan,
   source: Source,
   population: Population,
+  home: { first: number },
 ): Float64Array {
   const { counts, particles, softenings = new Float64Array() } = population;
   if (length === 'file') {
@@ -59,7 +62,9 @@ function lengthOfEach(
     return softenings.map((own) => own * factor);
   }
   const lengths = new Float64Array(particles.count);
-  firstOfEachType(counts).forEach((first, type) => lengths.fill([length].flat()[type] ?? 0, first));
+  firstOfEachType(counts).forEach((first, type) =>
+    lengths.fill([length].flat()[type] ?? 0, Math.max(0, first - home.first)),
+  );
   return lengths;
 }
 
@@ -72,13 +77,15 @@ export function softeningOf(
 ): Softening & { least: number } {
   const { kernel, largest } = plan;
   if (!plan.mayDiffer) return { kernel, length: largest, least: largest };
-  const lengths = lengthOfEach(plan, source, population);
-  const least = lengths.reduce((a, b) => Math.min(a, b));
-  const length = lengths.reduce((a, b) => Math.max(a, b));
+  const { ranks } = device;
+  const lengths = lengthOfEach(plan, source, population, homeOf(totalOf(population.counts), ranks));
+  const [least = 0] = ranks.min([lengths.reduce((a, b) => Math.min(a, b), Infinity)]);
+  const [length = 0] = ranks.max([lengths.reduce((a, b) => Math.max(a, b), 0)]);
   return {
     kernel,
     length,
     least,
-    lengths: least < length ? device.array('f64', lengths.length).write(lengths) : undefined,
+    lengths:
+      least < length ? device.array('f64', capacityOf(population.particles)).write(lengths) : undefined,
   };
 }

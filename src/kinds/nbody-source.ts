@@ -1,6 +1,7 @@
 /** Where the particles of `nbody.evolve` come from. Generated ones describe themselves as a file would. */
 import type { MemoryNeed } from '../compute/description.js';
 import { isFourierSize } from '../compute/fft.js';
+import { Communicator } from '../compute/ranks/communicator.js';
 import { blaming, type Problem } from '../io/input-error.js';
 import { linearSpectrum } from '../nbody/cosmology/linear-spectrum.js';
 import { GADGET_UNITS, GRAVITATIONAL_CONSTANT } from '../nbody/cosmology/units.js';
@@ -10,7 +11,7 @@ import type { SnapshotHeader } from '../nbody/formats/snapshot.js';
 import { cosmologicalBytes, cosmologicalParticles } from '../nbody/initial/cosmological.js';
 import { wavenumbersUsed } from '../nbody/initial/density-modes.js';
 import { plummerSphere } from '../nbody/initial/plummer.js';
-import type { Particles } from '../nbody/particles.js';
+import { type Particles, totalIn } from '../nbody/particles.js';
 import type { Population } from '../nbody/transfer.js';
 import { withInput } from './inputs.js';
 import type { FileReference, Inputs } from './kind.js';
@@ -24,8 +25,8 @@ const HALO_TYPE = 1;
 
 export interface Source extends Omit<ParticleInput, 'format'> {
   format: ParticleInput['format'] | 'plummer' | 'cosmological';
-  /** What making the particles takes beside them. */
-  scratch?: MemoryNeed;
+  /** What making the particles takes beside them, on one of so many ranks. */
+  scratch?(ranks: number): MemoryNeed;
   /** Of the spectrum that they were drawn from. */
   sigma8?: number | undefined;
 }
@@ -38,7 +39,7 @@ function generatedHeader(count: number, rest: Partial<SnapshotHeader>): Snapshot
 /** Generated particles all have the unit of mass. */
 function populationOf(particles: Particles, { counts }: SnapshotHeader): Population {
   const masses = counts.map((count) => count * particles.massUnit);
-  return { particles, counts, masses, totalMass: particles.count * particles.massUnit };
+  return { particles, counts, masses, totalMass: totalIn(particles) * particles.massUnit };
 }
 
 async function cosmologicalSource(
@@ -46,6 +47,7 @@ async function cosmologicalSource(
   wanted: CosmologicalSpec,
   inputs: Inputs,
   seed: number,
+  ranks: Communicator,
 ): Promise<Source> {
   const { perSide, redshift } = wanted;
   const box = spec.box ?? NaN;
@@ -54,7 +56,7 @@ async function cosmologicalSource(
     typeof wanted.spectrum === 'string'
       ? wanted.spectrum
       : {
-          table: await withInput(inputs, SPECTRUM_FIELD, readPowerTable),
+          table: await ranks.lead(() => withInput(inputs, SPECTRUM_FIELD, readPowerTable)),
           redshift: wanted.spectrum.redshift,
         };
   const { spectrum, sigma8 } = await blaming(
@@ -74,15 +76,21 @@ async function cosmologicalSource(
     header,
     warnings: [],
     sigma8,
-    scratch: cosmologicalBytes(perSide, order),
+    scratch: (count) => cosmologicalBytes(perSide, order, count),
     load: async (device) => populationOf(await cosmologicalParticles(device, start), header),
   };
 }
 
-export function openSource(spec: EvolveSpec, inputs: Inputs, seed: number): Promise<Source> {
+export function openSource(
+  spec: EvolveSpec,
+  inputs: Inputs,
+  seed: number,
+  ranks = new Communicator(),
+): Promise<Source> {
   const { particles } = spec;
-  if (isFromFiles(particles)) return openParticleFiles(particles, inputs);
-  if ('cosmological' in particles) return cosmologicalSource(spec, particles.cosmological, inputs, seed);
+  if (isFromFiles(particles)) return openParticleFiles(particles, inputs, ranks);
+  if ('cosmological' in particles)
+    return cosmologicalSource(spec, particles.cosmological, inputs, seed, ranks);
 
   const { count } = particles.plummer;
   const header = generatedHeader(count, { G: 1 });

@@ -2,10 +2,11 @@
 import { largestOf, type MemoryNeed, together } from '../compute/description.js';
 import type { Device } from '../compute/device.js';
 import { InputError } from '../io/input-error.js';
+import { type Download, downloader } from '../nbody/download.js';
 import { ForceCheck } from '../nbody/gravity/force-error.js';
 import { Gravity } from '../nbody/gravity/gravity.js';
 import { Leapfrog } from '../nbody/motion/leapfrog.js';
-import { particleMemory } from '../nbody/particles.js';
+import { capacityFor, particleMemory } from '../nbody/particles.js';
 import type { Population } from '../nbody/transfer.js';
 import type { EvolveSpec } from './nbody-evolve-spec.js';
 import { checkMasses, surveyNeeds } from './nbody-measure.js';
@@ -25,6 +26,7 @@ export interface System {
   gravity: Gravity;
   leapfrog: Leapfrog;
   forceCheck: ForceCheck;
+  download: Download;
   /** What a user should know of how the job was understood. */
   notes: string[];
 }
@@ -39,19 +41,21 @@ function checkBlockSteps({ blockSteps, steps }: Plan, leastSoftening: number): v
 /** Samples, counters and tables, whose size does not depend on the job. */
 const SMALL_ARRAYS = 2 ** 16;
 
-export function systemMemory(spec: EvolveSpec, source: Source): MemoryNeed {
+/** For one of the ranks. */
+export function systemMemory(spec: EvolveSpec, source: Source, ranks: number): MemoryNeed {
   const plan = planOf(spec, source);
-  const { count, method, softening, blockSteps } = plan;
+  const { count: total, method, softening, blockSteps } = plan;
+  const count = capacityFor(total, ranks);
   checkBlockSteps(plan, softening.least);
   const grid = gridOf(spec, plan, softening.largest);
   const softeningsDiffer = softening.mayDiffer;
   const motion = Leapfrog.bytes(count, !!blockSteps) + ForceCheck.bytes(count, grid !== undefined);
   const running = together(
-    Gravity.memory(count, { method, precision: spec.gravity.precision, grid, softeningsDiffer }),
+    Gravity.memory(total, { method, precision: spec.gravity.precision, grid, softeningsDiffer }, ranks),
     { totalBytes: SMALL_ARRAYS + motion + (softeningsDiffer ? 8 * count : 0), largestBufferBytes: 0 },
-    largestOf(...surveyNeeds(plan.survey)),
+    largestOf(...surveyNeeds(plan.survey, ranks)),
   );
-  return together(particleMemory(count), largestOf(running, source.scratch ?? running));
+  return together(particleMemory(total, ranks), largestOf(running, source.scratch?.(ranks) ?? running));
 }
 
 function notesOn(spec: EvolveSpec, { header, format }: Source, { softening, expansion }: Plan): string[] {
@@ -98,6 +102,10 @@ export async function setUpSystem(device: Device, spec: EvolveSpec, source: Sour
     ...{ device, spec, source, plan, constants, population, gravity },
     leapfrog: new Leapfrog(device, particles, gravity, plan.blockSteps),
     forceCheck: new ForceCheck(device, particles, gravity),
+    download: downloader(device, population, [
+      gravity.shortRange,
+      ...(gravity.longRange ? [gravity.longRange] : []),
+    ]),
     notes: [
       ...source.warnings,
       ...(population.warnings ?? []),

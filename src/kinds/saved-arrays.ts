@@ -19,14 +19,25 @@ export async function* savedArrays(arrays: readonly Doubles[]): AsyncGenerator<U
   for (const { array, first, length } of piecesOf(arrays)) yield bytesOf(await array.read(first, length));
 }
 
-export async function restoreArrays(arrays: readonly Doubles[], source: ByteSource): Promise<void> {
-  const expected = arrays.reduce((bytes, array) => bytes + 8 * array.length, 0);
+export function checkFieldBytes(source: ByteSource, expected: number): void {
   if (source.size !== expected)
     throw new Error(`${source.name} holds ${source.size} bytes of fields, and this job has ${expected}`);
+}
+
+/** `first` and `length` count doubles. */
+export async function readDoubles(source: ByteSource, first: number, length: number): Promise<Float64Array> {
+  // The copy is aligned, which what was read need not be.
+  return new Float64Array(new Uint8Array(await source.read(8 * first, 8 * length)).buffer);
+}
+
+export async function restoreArrays(arrays: readonly Doubles[], source: ByteSource): Promise<void> {
+  checkFieldBytes(
+    source,
+    arrays.reduce((bytes, array) => bytes + 8 * array.length, 0),
+  );
   let offset = 0;
   for (const { array, first, length } of piecesOf(arrays)) {
-    // The copy is aligned, which what was read need not be.
-    array.write(new Float64Array(new Uint8Array(await source.read(offset, 8 * length)).buffer), first);
-    offset += 8 * length;
+    array.write(await readDoubles(source, offset, length), first);
+    offset += length;
   }
 }

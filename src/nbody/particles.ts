@@ -6,6 +6,7 @@ import type { MemoryNeed } from '../compute/description.js';
 import type { DeviceArray } from '../compute/device-array.js';
 import type { Device } from '../compute/device.js';
 import { integer, integers, kernel, writes } from '../compute/kernel.js';
+import { InputError } from '../io/input-error.js';
 import type { ParticleRange } from './analysis/ranges.js';
 
 export interface Particles {
@@ -27,6 +28,9 @@ export interface Share {
   /** Of those that this rank holds. */
   readonly numbers: DeviceArray<'u32'>;
 }
+
+/** Their numbers have 32 bits, with room for a kernel to round a count up. */
+export const MOST_PARTICLES = 2 ** 31;
 
 /** A rank whose particles are cheap may hold this many times the mean. */
 const MOST_OVER_MEAN = 1.3;
@@ -67,6 +71,8 @@ export const countUp = kernel({
 
 /** Each rank gets those of its home. */
 export function allocateParticles(device: Device, total: number, massUnit: number): Particles {
+  if (total > MOST_PARTICLES)
+    throw new InputError(`a job takes at most ${MOST_PARTICLES} particles, and this has ${total}`);
   const { ranks } = device;
   const capacity = capacityFor(total, ranks.size);
   const { first, count } = homeOf(total, ranks);

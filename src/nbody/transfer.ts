@@ -1,14 +1,13 @@
-/** Moves particles between a snapshot and a device. */
+/** Moves particles from a snapshot to the devices. */
 import type { Device } from '../compute/device.js';
 import { kernel, real, reals, writes } from '../compute/kernel.js';
-import { batchRanges, consecutiveIds, totalOf } from './formats/batch.js';
-import type { QuantityName } from './formats/gadget-hdf5-writer.js';
+import { homeDelivery } from './domains/global-order.js';
+import { totalOf } from './formats/batch.js';
 import type { ParticleBatch, Snapshot } from './formats/snapshot.js';
-import type { Forces } from './gravity/solver.js';
 import { allocateParticles, type Particles } from './particles.js';
 import { loadFour, storeFour } from './vector.js';
 
-/** Particles, and what the host keeps of them. */
+/** Particles, and what the host keeps of them. The ids and softenings are those of the rank's home, and stay there. */
 export interface Population {
   particles: Particles;
   /** By type. */
@@ -80,17 +79,14 @@ function warningsOnBox(
   ];
 }
 
-/** Positions are wrapped into `box`, and velocities multiplied by `velocityFactor`. */
-export async function upload(
-  device: Device,
-  snapshot: Pick<Snapshot, 'header' | 'batches'>,
-  { box, velocityFactor }: { box?: number | undefined; velocityFactor: number },
-): Promise<Population> {
-  const { counts, hasSoftenings } = snapshot.header;
-  const count = totalOf(counts);
-  const { bodies, velocities } = allocateParticles(device, count, 1);
-  const ids = new BigUint64Array(count);
-  const softenings = hasSoftenings ? new Float64Array(count) : undefined;
+type Doubles = Float64Array;
+type Readable = Pick<Snapshot, 'header' | 'batches'>;
+type Space = { box?: number | undefined; velocityFactor: number };
+type Delivery = ReturnType<typeof homeDelivery>;
+
+/** Reads the batches, and gives what only all of them tell. */
+async function deliverAll(snapshot: Readable, { box, velocityFactor }: Space, deliver: Delivery) {
+  const { counts } = snapshot.header;
   const next = firstOfEachType(counts);
   const masses = counts.map(() => 0);
 
@@ -107,76 +103,40 @@ export async function upload(
     low = batch.positions.reduce((least, x) => Math.min(least, x), low);
     high = batch.positions.reduce((most, x) => Math.max(most, x), high);
 
-    bodies.write(bodiesOf(batch, provisionalUnit, box), 4 * first);
-    velocities.write(
+    await deliver({ first, count: size }, [
+      bodiesOf(batch, provisionalUnit, box),
       batch.velocities.map((v) => v * velocityFactor),
-      3 * first,
-    );
-    ids.set(batch.ids, first);
-    softenings?.set(batch.softenings ?? [], first);
-    await device.synchronize();
+      // Only their bytes are copied.
+      new Float64Array(batch.ids.buffer, batch.ids.byteOffset, size),
+      batch.softenings ?? new Float64Array(),
+    ]);
   }
-  const massUnit = unitNear(totalMass / count);
+  return { masses, totalMass, provisionalUnit, warnings: warningsOnBox(box, totalOf(counts), [low, high]) };
+}
+
+/** Positions are wrapped into `box`, and velocities multiplied by `velocityFactor`. Only the first rank reads. */
+export async function upload(device: Device, snapshot: Readable, space: Space): Promise<Population> {
+  const { counts, hasSoftenings } = snapshot.header;
+  const total = totalOf(counts);
+  const particles = allocateParticles(device, total, 1);
+  const { count, bodies, velocities } = particles;
+  const ids = new BigUint64Array(count);
+  const softenings = hasSoftenings ? new Float64Array(count) : undefined;
+
+  const deliver = homeDelivery(device, total, [4, 3, 1, hasSoftenings ? 1 : 0], (place, arrays) => {
+    const [someBodies, someVelocities, someIds, someSoftenings] = arrays as [
+      Doubles,
+      Doubles,
+      Doubles,
+      Doubles,
+    ];
+    bodies.write(someBodies, 4 * place);
+    velocities.write(someVelocities, 3 * place);
+    ids.set(new BigUint64Array(someIds.buffer, someIds.byteOffset, someIds.length), place);
+    softenings?.set(someSoftenings, place);
+  });
+  const { provisionalUnit, ...totals } = await device.ranks.lead(() => deliverAll(snapshot, space, deliver));
+  const massUnit = unitNear(totals.totalMass / total);
   device.launch(scaleMasses, count, { bodies, factor: provisionalUnit / massUnit });
-  return {
-    particles: { count, bodies, velocities, massUnit },
-    counts,
-    masses,
-    totalMass,
-    ids,
-    softenings,
-    warnings: warningsOnBox(box, count, [low, high]),
-  };
-}
-
-/** Some of each four numbers, times a factor. */
-function columns(fours: Float64Array, from: number, width: number, factor: number): Float64Array {
-  const values = new Float64Array((fours.length / 4) * width);
-  for (let item = 0; item < fours.length / 4; item++) {
-    for (let column = 0; column < width; column++)
-      values[width * item + column] = factor * (fours[4 * item + from + column] as number);
-  }
-  return values;
-}
-
-/** The device waits for this, and `map` takes several times as long. */
-function scaleInPlace(values: Float64Array, factor: number): Float64Array {
-  for (let at = 0; at < values.length; at++) values[at] = factor * (values[at] as number);
-  return values;
-}
-
-export interface Contents {
-  velocityFactor: number;
-  /** The parts that add up to the whole force. */
-  forces: readonly Forces[];
-}
-
-/** One quantity of all particles, in pieces. */
-export async function* download(
-  { particles, counts, ids, softenings }: Population,
-  { velocityFactor, forces }: Contents,
-  quantity: QuantityName,
-): AsyncGenerator<Float64Array | BigUint64Array> {
-  const { bodies, velocities, massUnit } = particles;
-
-  async function forcesOn(first: number, count: number): Promise<Float64Array> {
-    const sum = new Float64Array(4 * count);
-    for (const part of forces) {
-      (await part.read(4 * first, 4 * count)).forEach((value, at) => (sum[at] = (sum[at] as number) + value));
-    }
-    return sum;
-  }
-
-  for (const { first, count } of batchRanges(totalOf(counts))) {
-    const read = {
-      positions: async () => columns(await bodies.read(4 * first, 4 * count), 0, 3, 1),
-      masses: async () => columns(await bodies.read(4 * first, 4 * count), 3, 1, massUnit),
-      velocities: async () => scaleInPlace(await velocities.read(3 * first, 3 * count), velocityFactor),
-      ids: () => ids?.subarray(first, first + count) ?? consecutiveIds({ first: first + 1, count }),
-      softenings: () => softenings?.subarray(first, first + count) ?? new Float64Array(count),
-      accelerations: async () => columns(await forcesOn(first, count), 0, 3, 1),
-      potentials: async () => columns(await forcesOn(first, count), 3, 1, 1),
-    };
-    yield await read[quantity]();
-  }
+  return { particles: { ...particles, massUnit }, counts, ...totals, ids, softenings };
 }

@@ -23,21 +23,21 @@ export function keptModes(side: number): number {
 
 const GRID = { plan: constant<Plan>(), twiddles: reads(reals(2)), values: writes(reals(2)) };
 
-/** Of one tile, in a pass over `lines` complex lines that reads and writes the whole grid. */
-function tileCost({ plan, values }: Arguments<typeof GRID>, lines: number, tiles: number) {
-  return { flops: (lines * plan.flops) / tiles, bytes: (2 * values.length * values.elementBytes) / tiles };
+/** Of one tile, in a pass over `lines` complex lines that reads and writes `elements` complex numbers. */
+function tileCost({ plan, values }: Arguments<typeof GRID>, lines: number, elements: number, tiles: number) {
+  return { flops: (lines * plan.flops) / tiles, bytes: (4 * elements * values.elementBytes) / tiles };
 }
 
-/** The columns along x or y come in runs of `run` that lie side by side. No tile spans two runs. */
-export function columnTiles({ length, columns }: Plan, run: number): number {
-  return ((length * keptModes(length)) / run) * Math.ceil(run / columns.lines);
+/** The `count` columns along x or y come in runs of `run` that lie side by side. No tile spans two runs. */
+export function columnTiles({ columns }: Plan, count: number, run: number): number {
+  return (count / run) * Math.ceil(run / columns.lines);
 }
 
 export const transformColumns = cooperativeKernel({
   name: 'transformColumns',
-  parameters: { ...GRID, run: integer(), imaginarySign: real('single') },
+  parameters: { ...GRID, count: integer(), run: integer(), imaginarySign: real('single') },
   cost: (args) =>
-    tileCost(args, args.plan.length * keptModes(args.plan.length), columnTiles(args.plan, args.run)),
+    tileCost(args, args.count, args.count * args.plan.length, columnTiles(args.plan, args.count, args.run)),
   groups: (tiles) => tiles,
   body({ group }, { plan, twiddles, values, run, imaginarySign }) {
     const { lines } = plan.columns;
@@ -57,31 +57,34 @@ export const transformColumns = cooperativeKernel({
 });
 
 /** Two real rows a and b along z are transformed as the one line a + ib. An odd row out is paired with itself. */
-function rowPairs({ length }: Plan): number {
-  return Math.ceil(length ** 2 / 2);
+function rowPairs(rows: number): number {
+  return Math.ceil(rows / 2);
 }
 
-export function rowTiles(plan: Plan): number {
-  return Math.ceil(rowPairs(plan) / plan.rows.lines);
+export function rowTiles(plan: Plan, rows: number): number {
+  return Math.ceil(rowPairs(rows) / plan.rows.lines);
 }
 
 /** How many pairs this workgroup has, and the first complex element of the two rows of each. */
-function rowsOf({ group }: Thread, plan: Plan) {
+function rowsOf({ group }: Thread, plan: Plan, rows: Int) {
   const first = group.mul(plan.rows.lines);
   const pitch = keptModes(plan.length);
   return {
-    pairs: uint(rowPairs(plan)).sub(first).min(plan.rows.lines),
+    pairs: rows.add(1).shr(1).sub(first).min(plan.rows.lines),
     startsOf: (line: Int): [Int, Int] => {
       const row = first.add(line).mul(2);
-      const next = plan.length % 2 === 0 ? row.add(1) : row.add(1).min(plan.length ** 2 - 1);
+      const next = plan.length % 2 === 0 ? row.add(1) : row.add(1).min(rows.sub(1));
       return [row.mul(pitch), next.mul(pitch)];
     },
   };
 }
 
+const ROWS = { ...GRID, rows: integer() };
+
 const ROW_PASS = {
-  parameters: GRID,
-  cost: (args: Arguments<typeof GRID>) => tileCost(args, rowPairs(args.plan), rowTiles(args.plan)),
+  parameters: ROWS,
+  cost: ({ rows, ...grid }: Arguments<typeof ROWS>) =>
+    tileCost(grid, rowPairs(rows), rows * keptModes(grid.plan.length), rowTiles(grid.plan, rows)),
   groups: (tiles: number) => tiles,
 };
 
@@ -89,8 +92,8 @@ const ROW_PASS = {
 export const rowsToModes = cooperativeKernel({
   name: 'rowsToModes',
   ...ROW_PASS,
-  body(thread, { plan, twiddles, values }) {
-    const { pairs, startsOf } = rowsOf(thread, plan);
+  body(thread, { plan, twiddles, values, rows }) {
+    const { pairs, startsOf } = rowsOf(thread, plan, rows);
     const tile = new Tile(plan, plan.rows, twiddles, pairs);
     tile.transform('alongLines', (line, z) => {
       const cellOf = (start: Int) => choose(z.rem(2), values.load(start.add(z.div(2))));
@@ -115,8 +118,8 @@ export const rowsToModes = cooperativeKernel({
 export const modesToRows = cooperativeKernel({
   name: 'modesToRows',
   ...ROW_PASS,
-  body(thread, { plan, twiddles, values }) {
-    const { pairs, startsOf } = rowsOf(thread, plan);
+  body(thread, { plan, twiddles, values, rows }) {
+    const { pairs, startsOf } = rowsOf(thread, plan, rows);
     const tile = new Tile(plan, plan.rows, twiddles, pairs);
     tile.transform('alongLines', (line, k) => {
       const mirror = uint(plan.length).sub(k);

@@ -3,7 +3,7 @@ import type { MemoryNeed } from '../../compute/description.js';
 import type { Device } from '../../compute/device.js';
 import { palette } from '../../io/palette.js';
 import { encodePng } from '../../io/png.js';
-import type { Particles } from '../particles.js';
+import { type Particles, totalIn } from '../particles.js';
 import { levelsOf, limitsOf } from './picture/colours.js';
 import { frameOfBulk, SAMPLE_BYTES } from './picture/frame.js';
 import { project, PROJECTION_BYTES } from './picture/projection.js';
@@ -39,14 +39,14 @@ export function densityPicture(
   options: PictureOptions,
 ): Promise<Uint8Array> {
   const { box, pixels, axis } = options;
-  const { bodies, massUnit } = particles;
-  const ranges = disjointRanges(particles.count, options.ranges);
+  const { massUnit } = particles;
+  const ranges = disjointRanges(totalIn(particles), options.ranges);
   const count = countIn(ranges);
   const plane = PLANES[axis];
   return device.scope(async () => {
-    const frame = box ? { left: 0, bottom: 0, side: box } : await frameOfBulk(bodies, ranges, plane);
+    const frame = box ? { left: 0, bottom: 0, side: box } : await frameOfBulk(particles, ranges, plane);
     const view = { ...frame, ...plane, pixels, periodic: Boolean(box) };
-    const projection = await project(bodies, ranges, view);
+    const projection = await project(particles, ranges, view);
     const shares = smoothedShares(projection, view);
     const limits = limitsOf(shares, 1 / (widestArea(pixels) * Math.max(1, count)));
 

@@ -6,7 +6,7 @@
 import type { MemoryNeed } from '../../compute/description.js';
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import { cellElement, FourierGrid, fourierGridBytes, fourierSizeFrom, modeCount } from '../../compute/fft.js';
+import { FourierGrid, fourierGridBytes, fourierSizeFrom, wavesParameter } from '../../compute/fft.js';
 import { integer, kernel, reads, reals, writes } from '../../compute/kernel.js';
 import {
   breakIf,
@@ -21,10 +21,13 @@ import {
 } from '../../compute/language/index.js';
 import { reduction } from '../../compute/reduce.js';
 import { InputError } from '../../io/input-error.js';
+import { heldOf } from '../domains/global-order.js';
+import { SlabVisits } from '../domains/slab-visits.js';
 import { MassAssignment } from '../mesh/assignment.js';
 import { footprintTransform } from '../mesh/footprint.js';
+import { capacityFor, capacityOf, type Particles, totalIn } from '../particles.js';
 import { loadFour, Vector } from '../vector.js';
-import type { ParticleRange } from './ranges.js';
+import { countIn, type ParticleRange } from './ranges.js';
 
 export interface PowerSpectrum {
   /** The mean in each shell. */
@@ -65,7 +68,7 @@ function axisTable(side: number, shells: number): number[] {
   }).flat();
 }
 
-/** Each thread sums 1, |m| and |Σ m e^(−ik·x)|² over one ring, in a fixed order. */
+/** Each thread sums 1, |m| and |Σ m e^(−ik·x)|² over its rank's part of one ring, in a fixed order. */
 const sumRings = kernel({
   name: 'sumRings',
   parameters: {
@@ -75,18 +78,19 @@ const sumRings = kernel({
     axes: reads(reals(4)),
     side: integer(),
     shells: integer(),
+    waves: wavesParameter(),
   },
-  cost({ side, shells }) {
-    const modes = ((Math.PI / 6) * modeCount(side)) / ringCount(shells);
+  cost({ side, shells, waves }) {
+    const modes = ((Math.PI / 6) * side ** 2 * waves.count) / ringCount(shells);
     return { flops: 36 * modes, bytes: 16 * modes + 24 };
   },
-  body(ring, { sums, plain, shifted, axes, side, shells }) {
+  body(ring, { sums, plain, shifted, axes, side, shells, waves }) {
     // Components are counted from −shells, to keep them unsigned.
     const squareOf = (component: Int) => component.sub(shells).mul(component.sub(shells));
     const indexOf = (component: Int) => component.add(side).sub(shells).rem(side);
 
     function powerAt(x: Int, y: Int, z: Int): Real {
-      const element = cellElement(indexOf(x), indexOf(y), 0, side).div(2).add(z);
+      const element = indexOf(x).mul(side).add(indexOf(y)).mul(waves.count).add(z).sub(waves.first);
       let [aligned, window] = [Complex.interleaved(shifted.load(element), 0), Real.of('single', 2)];
       for (const component of [x, y, z.add(shells)]) {
         const [cosine, sine, transform] = axes.load(component) as [Real, Real, Real];
@@ -101,40 +105,43 @@ const sumRings = kernel({
     forRange({ from: shells.sub(shell), below: shells.add(shell).add(1) }, (y) => {
       const across = squareOf(x).add(squareOf(y));
       const entry = inner.max(across).sub(across).toReal('single').sqrt().truncate('u32');
-      forRange({ from: entry, below: shell.add(1) }, (z) => {
-        const squared = across.add(z.mul(z));
-        breakIf(squared.gt(outer));
-        when(squared.gt(inner), () => {
-          const terms = new Vector(
-            Real.of('double', 1),
-            squared.toReal('double').sqrt(),
-            powerAt(x, y, z).to('double'),
-          );
-          // The mesh holds only one of k and −k, except where z is 0.
-          const copies = select(z.eq(0), uint(1), uint(2)).toReal('double');
-          total.update((sum) => terms.fma(copies, sum));
-        });
-      });
+      forRange(
+        { from: entry.max(waves.first), below: shell.add(1).min(waves.first.add(waves.count)) },
+        (z) => {
+          const squared = across.add(z.mul(z));
+          breakIf(squared.gt(outer));
+          when(squared.gt(inner), () => {
+            const terms = new Vector(
+              Real.of('double', 1),
+              squared.toReal('double').sqrt(),
+              powerAt(x, y, z).to('double'),
+            );
+            // The mesh holds only one of k and −k, except where z is 0.
+            const copies = select(z.eq(0), uint(1), uint(2)).toReal('double');
+            total.update((sum) => terms.fma(copies, sum));
+          });
+        },
+      );
     });
     total.get().storeIn(sums, ring);
   },
 });
 
-export function powerSpectrumBytes(grid: number): MemoryNeed {
+export function powerSpectrumBytes(grid: number, total = 0, ranks = 1): MemoryNeed {
   const [side, shells] = [fourierSizeFrom(grid), Math.floor(grid / 2)];
-  const meshBytes = fourierGridBytes(side, 'single');
+  const meshBytes = fourierGridBytes(side, 'single', ranks);
+  const visits = ranks > 1 ? SlabVisits.bytes(capacityFor(total, ranks), side) : 0;
   const ringBytes = 3 * 8 * ringCount(shells);
   return {
-    totalBytes: 2 * meshBytes + MassAssignment.bytes(side).totalBytes + ringBytes,
+    totalBytes: 2 * meshBytes + MassAssignment.bytes(side, ranks).totalBytes + visits + ringBytes,
     largestBufferBytes: Math.max(meshBytes, ringBytes),
   };
 }
 
 async function totalsOf(device: Device, bodies: DeviceArray<'f64'>, ranges: readonly ParticleRange[]) {
-  const totals = { particles: 0, mass: 0, squares: 0 };
+  const totals = { mass: 0, squares: 0 };
   for (const { first, count } of ranges) {
     const [mass, squares] = (await massMoments.total(device, count, { bodies, first })) as [number, number];
-    totals.particles += count;
     totals.mass += mass;
     totals.squares += squares;
   }
@@ -144,39 +151,50 @@ async function totalsOf(device: Device, bodies: DeviceArray<'f64'>, ranges: read
 /** Of the particles in `ranges`, or of all, in ⌊grid / 2⌋ shells. The mesh is the next size that the FFT takes. */
 export function powerSpectrum(
   device: Device,
-  { bodies, count }: { bodies: DeviceArray<'f64'>; count: number },
+  subjects: Pick<Particles, 'bodies' | 'count' | 'share'>,
   {
     box,
     grid,
-    ranges = [{ first: 0, count }],
+    ranges = [{ first: 0, count: totalIn(subjects) }],
   }: { box: number; grid: number; ranges?: readonly ParticleRange[] },
 ): Promise<PowerSpectrum> {
   return device.scope(async () => {
-    const { particles, mass, squares } = await totalsOf(device, bodies, ranges);
+    const { bodies, count, share } = subjects;
+    const [particles, held] = [countIn(ranges), await heldOf(subjects, ranges)];
+    const { mass, squares } = await totalsOf(device, bodies, held);
     if (!(mass > 0)) throw new InputError('the particles chosen for a power spectrum have no mass');
 
     const [side, shells] = [fourierSizeFrom(grid), Math.floor(grid / 2)];
     const assignment = new MassAssignment(device, side);
-    const modesShiftedBy = (shift: number) => {
-      const mesh = new FourierGrid(device, side, 'single');
-      assignment.assign(mesh, { bodies, ranges, box, unit: mass / particles }, shift);
+    const [plain, shifted] = [
+      new FourierGrid(device, side, 'single'),
+      new FourierGrid(device, side, 'single'),
+    ];
+    const visits = share && new SlabVisits(device, plain.slabs, capacityOf(subjects));
+    const visitors = visits && (() => visits.touching());
+    for (const [mesh, shift] of [
+      [plain, OFFSET],
+      [shifted, OFFSET + 0.5],
+    ] as const) {
+      await visits?.prepare({ bodies, side, cellsPerLength: side / box, shift }, count, held);
+      assignment.assign(mesh, { bodies, ranges, box, unit: mass / particles, visitors }, shift);
       mesh.forward();
-      return mesh.values;
-    };
+    }
     const table = axisTable(side, shells);
     const axes = device.array('f32', table.length).write(table);
     const sums = device.array('f64', 3 * ringCount(shells));
-    const meshes = { plain: modesShiftedBy(OFFSET), shifted: modesShiftedBy(OFFSET + 0.5) };
+    const meshes = { plain: plain.values, shifted: shifted.values, waves: plain.waves };
     device.launch(sumRings, ringCount(shells), { ...meshes, sums, axes, side, shells });
 
     const rings = await sums.read();
-    const byShell = (term: number) =>
+    const ownByShell = (term: number) =>
       Array.from({ length: shells }, (_, shell) => {
         let sum = 0;
         for (let ring = shell; ring < ringCount(shells); ring += shells)
           sum += rings[3 * ring + term] as number;
         return sum;
       });
+    const byShell = (term: number) => [...device.ranks.sum(ownByShell(term))];
     const modes = byShell(0);
     const means = (term: number, unit: number) =>
       byShell(term).map((sum, shell) => (unit * sum) / (modes[shell] as number));

@@ -5,18 +5,8 @@
  */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import {
-  atomics,
-  constant,
-  integer,
-  integers,
-  kernel,
-  optional,
-  reads,
-  reals,
-  writes,
-} from '../../compute/kernel.js';
-import { forRange, type Int, select, uint, Uint64 } from '../../compute/language/index.js';
+import { atomics, integer, integers, kernel, optional, reads, reals, writes } from '../../compute/kernel.js';
+import { breakIf, forRange, type Int, select, uint, Uint64, variable } from '../../compute/language/index.js';
 import { type Frame, frameParameter } from '../gravity/frame.js';
 import type { Particles, Share } from '../particles.js';
 import { type Cube, cubeParameter } from '../tree/cube.js';
@@ -27,9 +17,6 @@ import { Sample, spreadNumbers } from './sample.js';
 import { firstPlace } from './search.js';
 
 type Words = DeviceArray<'u32'>;
-
-/** Unless two particles of the sample agree in as many. */
-const USUAL_WORDS = 2;
 
 /** A marker is the key of a particle of the sample, and then its number. */
 const MARKER_WORDS = MOST_WORDS + 1;
@@ -65,7 +52,6 @@ const fillBins = kernel({
     sums: atomics(),
     markers: reads(integers()),
     markerCount: integer(),
-    words: constant<number>(),
     bodies: reads(reals(4)),
     numbers: reads(integers()),
     work: reads(integers()),
@@ -73,18 +59,25 @@ const fillBins = kernel({
     frame: frameParameter(),
     cube: cubeParameter(),
   },
-  cost: ({ words }) => ({ flops: 200 * words + 100, bytes: 48 }),
-  body(particle, { bins, sums, markers, markerCount, words, bodies, numbers, work, rungs, frame, cube }) {
+  cost: () => ({ flops: 300, bytes: 48 }),
+  body(particle, { bins, sums, markers, markerCount, bodies, numbers, work, rungs, frame, cube }) {
+    // The markers that agree with the particle so far. Mostly there are none after the first word.
     const nextWord = keyWords(cube, frame.place(loadFour(bodies, particle)[0]));
-    const key = Array.from({ length: words }, nextWord);
-    function isBefore(marker: Int) {
-      const wordOf = (word: number) => markers.at(marker.mul(MARKER_WORDS).add(word));
-      return key.reduceRight(
-        (byTheRest, own, word) => select(own.eq(wordOf(word)), byTheRest, own.lt(wordOf(word))),
-        numbers.at(particle).lt(wordOf(MOST_WORDS)),
-      );
-    }
-    const bin = firstPlace(uint(0), markerCount, isBefore);
+    const [first, end] = [variable(uint(0)), variable(markerCount)];
+    const wordOf = (marker: Int, word: Int) => markers.at(marker.mul(MARKER_WORDS).add(word));
+    forRange({ below: MOST_WORDS }, (word) => {
+      const own = nextWord();
+      first.set(firstPlace(first.get(), end.get(), (marker) => wordOf(marker, word).ge(own)));
+      const isTied = first
+        .get()
+        .lt(end.get())
+        .and(wordOf(first.get().min(markerCount.sub(1)), word).eq(own));
+      const below = select(isTied, end.get(), first.get());
+      end.set(firstPlace(first.get(), below, (marker) => wordOf(marker, word).gt(own)));
+      breakIf(isTied.not());
+    });
+    const number = numbers.at(particle);
+    const bin = firstPlace(first.get(), end.get(), (marker) => wordOf(marker, uint(MOST_WORDS)).gt(number));
     bins.set(particle, bin);
     sums.atomic('add', bin.mul(4), 1);
     // A particle on rung r has its force summed 2^r times in a step.
@@ -93,27 +86,16 @@ const fillBins = kernel({
   },
 });
 
-/** In the order of the curve, and with the words of a key that it takes to tell them apart. */
-function sortedMarkers(markers: Uint32Array): { sorted: Uint32Array; words: number } {
-  const wordOf = (marker: number, word: number) => markers[marker * MARKER_WORDS + word] as number;
-  function firstDifference(a: number, b: number): number {
+function inCurveOrder(markers: Uint32Array): Uint32Array {
+  const starts = Array.from({ length: markers.length / MARKER_WORDS }, (_, marker) => marker * MARKER_WORDS);
+  starts.sort((a, b) => {
     let word = 0;
-    while (word < MOST_WORDS && wordOf(a, word) === wordOf(b, word)) word++;
-    return word;
-  }
-  const order = Array.from({ length: markers.length / MARKER_WORDS }, (_, marker) => marker).sort((a, b) => {
-    const word = firstDifference(a, b);
-    return wordOf(a, word) - wordOf(b, word);
+    while (word < MOST_WORDS && markers[a + word] === markers[b + word]) word++;
+    return (markers[a + word] as number) - (markers[b + word] as number);
   });
-
-  const sorted = new Uint32Array(markers.length);
-  let needsAll = false;
-  order.forEach((marker, place) => {
-    for (let word = 0; word < MARKER_WORDS; word++)
-      sorted[place * MARKER_WORDS + word] = wordOf(marker, word);
-    needsAll ||= place > 0 && firstDifference(marker, order[place - 1] as number) >= USUAL_WORDS;
-  });
-  return { sorted, words: needsAll ? MOST_WORDS : USUAL_WORDS };
+  return markers.map(
+    (_, at) => markers[(starts[Math.floor(at / MARKER_WORDS)] as number) + (at % MARKER_WORDS)] as number,
+  );
 }
 
 export interface Workload {
@@ -154,8 +136,7 @@ export class CurveBins {
     const { bodies, count } = this.particles;
     sampled.write(await sample.of(bodies));
     device.launch(makeMarkers, sample.size, { markers, bodies: sampled, numbers: sample.numbers, ...space });
-    const { sorted, words } = sortedMarkers(await markers.read());
-    markers.write(sorted);
+    markers.write(inCurveOrder(await markers.read()));
 
     sums.clear();
     const mine = { bodies, numbers: this.share.numbers, ...workload };
@@ -164,7 +145,6 @@ export class CurveBins {
       sums,
       markers,
       markerCount: sample.size,
-      words,
       ...mine,
       ...space,
     });

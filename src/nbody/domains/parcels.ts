@@ -52,6 +52,7 @@ function stretchesOf({ type, width, values, counts }: Column): Uint8Array[] {
 
 /** A parcel has the number of rows in each column, and then the columns. With no rows it is empty. */
 export function exchangeRows(ranks: Communicator, columns: readonly Column[]): Column[] {
+  if (ranks.size === 1) return [...columns];
   const outgoing = columns.map(stretchesOf);
   const parcels = Array.from({ length: ranks.size }, (_, rank) => {
     const header = Uint32Array.from(columns, ({ counts }) => counts[rank] ?? 0);

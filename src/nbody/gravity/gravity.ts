@@ -7,7 +7,7 @@ import { Domains } from '../domains/domains.js';
 import { EssentialTrees } from '../domains/essential-trees.js';
 import { TreeOnRanks } from '../domains/tree-on-ranks.js';
 import { LongRangeGravity } from '../mesh/long-range.js';
-import { capacityFor, capacityOf, type Particles } from '../particles.js';
+import { capacityFor, capacityOf, type Particles, totalIn } from '../particles.js';
 import { cellCapacity } from '../tree/cells.js';
 import { TreeSolver } from '../tree/tree.js';
 import { DirectSolver } from './direct.js';
@@ -52,7 +52,7 @@ export class Gravity {
       const clouds =
         method === 'direct'
           ? new FourierSum(device, count)
-          : new LongRangeGravity(device, { grid: periodic.grid, precision });
+          : new LongRangeGravity(device, { grid: periodic.grid, precision, total: totalIn(particles) });
       this.clouds = clouds;
       this.longRange = device.array('f64', 4 * count);
       this.findFrame = () => Promise.resolve(periodicFrame(periodic.box, clouds.radius));
@@ -95,7 +95,9 @@ export class Gravity {
           EssentialTrees.bytes(count, ranks, precision, softeningsDiffer)
         : 0;
     const mesh =
-      grid === undefined ? { totalBytes: 0, largestBufferBytes: 0 } : LongRangeGravity.bytes(grid, precision);
+      grid === undefined
+        ? { totalBytes: 0, largestBufferBytes: 0 }
+        : LongRangeGravity.bytes(grid, precision, total, ranks);
     return {
       totalBytes: forces + tree + domains + mesh.totalBytes,
       largestBufferBytes: Math.max(32 * count, 12 * realBytes * cellCapacity(count), mesh.largestBufferBytes),
@@ -117,8 +119,8 @@ export class Gravity {
     const { device, particles, clouds, longRange: forces } = this;
     const { G, periodic } = this.options;
     if (!clouds || !forces || !periodic) return;
-    await device.phase('mesh', () => {
-      clouds.evaluate(particles.bodies, particles.count, periodic.box, forces);
+    await device.phase('mesh', async () => {
+      await clouds.evaluate(particles.bodies, particles.count, periodic.box, forces);
       completeLongRange(device, clouds, { G, ...periodic }, { particles, forces });
     });
   }

@@ -10,7 +10,7 @@ import { type Cloud, cloudPolynomial, shortRangeIntegral } from './split.js';
 /** On a mesh, or by a Fourier sum. */
 export interface CloudField extends Cloud {
   /** For G = 1 and a unit box. The potential has zero mean, and includes each particle's own cloud. */
-  evaluate(bodies: DeviceArray<'f64'>, count: number, box: number, forces: Forces): void;
+  evaluate(bodies: DeviceArray<'f64'>, count: number, box: number, forces: Forces): void | Promise<void>;
 }
 
 const completeField = kernel({

@@ -1,7 +1,7 @@
 /** Initial conditions in a periodic box, in Mpc/h, km/s and 1e10 Msun/h. */
 import type { MemoryNeed } from '../../compute/description.js';
 import type { Device } from '../../compute/device.js';
-import { FourierGrid, fourierGridBytes } from '../../compute/fft.js';
+import { FourierGrid, fourierGridBytes, Slabs } from '../../compute/fft.js';
 import { ELEMENT_BYTES } from '../../compute/program.js';
 import { Background } from '../cosmology/background.js';
 import { CRITICAL_DENSITY, scaleFactorAt } from '../cosmology/units.js';
@@ -23,10 +23,12 @@ export interface CosmologicalStart extends Realisation {
 }
 
 /** Beside the particles, and only while they are made. */
-export function cosmologicalBytes(perSide: number, order: 1 | 2 = 2): MemoryNeed {
-  const grid = fourierGridBytes(perSide, GRID_PRECISION);
+export function cosmologicalBytes(perSide: number, order: 1 | 2 = 2, ranks = 1): MemoryNeed {
+  const grid = fourierGridBytes(perSide, GRID_PRECISION, ranks);
+  const { planesEach, planeLength } = new Slabs(perSide, ranks);
+  const homePlanes = ranks > 1 ? (planesEach + 1) * planeLength * ELEMENT_BYTES.f32 : 0;
   const amplitudes = amplitudeCount(perSide) * ELEMENT_BYTES.f64;
-  return { totalBytes: (order + 1) * grid + amplitudes, largestBufferBytes: grid };
+  return { totalBytes: (order + 1) * grid + homePlanes + amplitudes, largestBufferBytes: grid };
 }
 
 export async function cosmologicalParticles(device: Device, start: CosmologicalStart): Promise<Particles> {
@@ -43,7 +45,7 @@ export async function cosmologicalParticles(device: Device, start: CosmologicalS
   await device.scope(async () => {
     const density = new FourierGrid(device, perSide, GRID_PRECISION);
     drawDensity(device, density, start);
-    perturbLattice(device, particles, density, perturbation);
+    await perturbLattice(device, particles, density, perturbation);
     await device.synchronize();
   });
   return particles;

@@ -1,6 +1,6 @@
 /** A Gaussian random density contrast δ(x) = Σ δₖ e^(ik·x), with ⟨|δₖ|²⟩ = P(k)/V. */
 import type { Device } from '../../compute/device.js';
-import { type FourierGrid, modeAt, modeCount } from '../../compute/fft.js';
+import { type FourierGrid, type HeldWaves, modeAt, wavesParameter } from '../../compute/fft.js';
 import { integer, kernel, reads, real, reals, writes } from '../../compute/kernel.js';
 import { Complex, type Int, Real, select, uint } from '../../compute/language/index.js';
 import { randomStream } from '../../compute/random.js';
@@ -36,8 +36,8 @@ export function amplitudeCount(side: number): number {
 }
 
 /** In a kernel, the wave vector n of a mode, in fundamentals, and |n|², which is 0 where it is left out. */
-export function waveOf(mode: Int, side: Int): { n: Triple<Int>; squared: Int } {
-  const n = modeAt(mode, side);
+export function waveOf(mode: Int, side: Int, waves: HeldWaves): { n: Triple<Int>; squared: Int } {
+  const n = modeAt(mode, side, waves);
   const isNyquist = n.map((harmonic) => uint(harmonic).mul(2).eq(side)).reduce((a, b) => a.or(b));
   const squared = n.map((harmonic) => harmonic.mul(harmonic)).reduce((a, b) => a.add(b));
   return { n, squared: select(isNyquist, uint(0), uint(squared)) };
@@ -47,6 +47,7 @@ const drawModes = kernel({
   name: 'drawDensityModes',
   parameters: {
     side: integer(),
+    waves: wavesParameter(),
     random: randomStream(),
     isFixed: integer(),
     sign: real(),
@@ -54,8 +55,8 @@ const drawModes = kernel({
     modes: writes(reals(2)),
   },
   cost: ({ modes }) => ({ flops: 100, bytes: 2 * modes.elementBytes }),
-  body(mode, { side, random, isFixed, sign, amplitudes, modes }) {
-    const { n, squared } = waveOf(mode, side);
+  body(mode, { side, waves, random, isFixed, sign, amplitudes, modes }) {
+    const { n, squared } = waveOf(mode, side, waves);
     const [x, y, z] = n;
     // δ₋ₖ = δₖ*. The plane z = 0 holds both, and the one that points to negative y, or else x, is the copy.
     const isCopy = z.eq(0).and(select(y.eq(0), x, y).lt(0));
@@ -72,13 +73,14 @@ const drawModes = kernel({
 /** A mode's random numbers depend on its wave vector alone, so a finer grid only adds smaller scales. */
 export function drawDensity(device: Device, density: FourierGrid, realisation: Realisation): void {
   const { box, spectrum, fixedAmplitudes, invertPhases, seed } = realisation;
-  const { side } = density;
+  const { side, waves } = density;
   const [fundamental] = wavenumbersUsed(side, box);
   const amplitudes = Float64Array.from({ length: amplitudeCount(side) }, (_, squared) =>
     squared === 0 ? 0 : Math.sqrt(spectrum(fundamental * Math.sqrt(squared)) / box ** 3),
   );
-  device.launch(drawModes, modeCount(side), {
+  device.launch(drawModes, density.modeCount, {
     side,
+    waves,
     random: { seed, step: 0, purpose: PURPOSE.densityModes },
     isFixed: Number(fixedAmplitudes),
     sign: invertPhases ? -1 : 1,

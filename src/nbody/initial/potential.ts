@@ -1,6 +1,6 @@
 /** Derivatives of the potential φ of a periodic field, ∇²φ = field, where lengths are in units of box/2π. */
 import type { Device } from '../../compute/device.js';
-import { type FourierGrid, modeCount } from '../../compute/fft.js';
+import { type FourierGrid, wavesParameter } from '../../compute/fft.js';
 import { integer, kernel, reads, reals, writes } from '../../compute/kernel.js';
 import { choose, Complex, type Int, select } from '../../compute/language/index.js';
 import { waveOf } from './density-modes.js';
@@ -14,15 +14,16 @@ const differentiate = kernel({
   name: 'differentiatePotential',
   parameters: {
     side: integer(),
+    waves: wavesParameter(),
     first: integer(),
     second: integer(),
     field: reads(reals(2)),
     result: writes(reals(2)),
   },
   cost: ({ field }) => ({ flops: 7, bytes: 4 * field.elementBytes }),
-  body(mode, { side, first, second, field, result }) {
+  body(mode, { side, waves, first, second, field, result }) {
     const { precision } = field;
-    const { n, squared } = waveOf(mode, side);
+    const { n, squared } = waveOf(mode, side, waves);
     const along = (axis: Int, value: Complex) => value.timesI().scale(choose(axis, n).toReal(precision));
     const potential = Complex.interleaved(field.load(mode), 0)
       .neg()
@@ -40,10 +41,11 @@ export function potentialDerivative(
   [first, second]: readonly [Axis, Axis?],
   result: FourierGrid,
 ): void {
-  const { side } = field;
+  const { side, waves } = field;
   const axes = { first, second: second ?? NO_AXIS };
-  device.launch(differentiate, modeCount(side), {
+  device.launch(differentiate, field.modeCount, {
     side,
+    waves,
     ...axes,
     field: field.values,
     result: result.values,

@@ -6,7 +6,7 @@
 import type { MemoryNeed } from '../../compute/description.js';
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import { cellElement, type FourierGrid } from '../../compute/fft.js';
+import { cellElement, type FourierGrid, Slabs } from '../../compute/fft.js';
 import { atomics, constant, integer, integers, kernel, real, reals, writes } from '../../compute/kernel.js';
 import { type Real, select, uint, Uint64, when } from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
@@ -17,6 +17,8 @@ import { footprintOf, placementParameter } from './footprint.js';
 const MOST_SLAB_CELLS = 2 ** 27;
 const WORD = 2 ** 32;
 
+export type Visitors = ParticleRange & { bodies: DeviceArray<'f64'> };
+
 export interface Masses {
   /** Coordinates in [0, box], and masses. */
   bodies: DeviceArray<'f64'>;
@@ -24,11 +26,13 @@ export interface Masses {
   box: number;
   /** The mesh gets masses in this unit. It must be at least half their mean, or a sum may overflow. */
   unit: number;
+  /** On several ranks, gives those particles of the `ranges` that touch this rank's planes, wherever they are held. */
+  visitors?: (() => Iterable<Visitors>) | undefined;
 }
 
 /**
  * The quanta in a unit of mass. In double, all the mass together is at most 2⁶³ of them. In single they need be no
- * finer than its rounding, and then few shares carry into the upper half; an array holds under 2³⁰ particles.
+ * finer than its rounding, and then few shares carry into the upper half; a run has under 2³² particles.
  */
 function quantaPerUnit(precision: Precision, ranges: readonly ParticleRange[]): number {
   const particles = ranges.reduce((sum, { count }) => sum + count, 1);
@@ -102,8 +106,9 @@ const collectMass = kernel({
   },
 });
 
-function slabPlanes(side: number): number {
-  return Math.ceil(side / Math.ceil(side ** 3 / MOST_SLAB_CELLS));
+function slabPlanes(side: number, ranks: number): number {
+  const { planesEach } = new Slabs(side, ranks);
+  return Math.ceil(planesEach / Math.ceil((planesEach * side ** 2) / MOST_SLAB_CELLS));
 }
 
 export class MassAssignment {
@@ -112,34 +117,46 @@ export class MassAssignment {
   constructor(
     private readonly device: Device,
     private readonly side: number,
-    private readonly planes = slabPlanes(side),
+    private readonly planes = slabPlanes(side, device.ranks.size),
   ) {
     const half = () => device.array('u32', planes * side * side);
     this.sums = { low: half(), high: half() };
   }
 
-  static bytes(side: number): MemoryNeed {
-    const halfBytes = 4 * slabPlanes(side) * side * side;
+  static bytes(side: number, ranks = 1): MemoryNeed {
+    const halfBytes = 4 * slabPlanes(side, ranks) * side * side;
     return { totalBytes: 2 * halfBytes, largestBufferBytes: halfBytes };
   }
 
   /** Sets each cell to the mass that it gets from the particles, moved by `shift` cells along every axis. */
-  assign({ values }: FourierGrid, { bodies, ranges, box, unit }: Masses, shift: number): void {
+  assign({ values, slabs, planes: own }: FourierGrid, masses: Masses, shift: number): void {
     const { device, side, sums } = this;
+    const {
+      ranges,
+      box,
+      unit,
+      visitors = () => ranges.map((range) => ({ ...range, bodies: masses.bodies })),
+    } = masses;
     const { precision } = values;
     const quanta = quantaPerUnit(precision, ranges);
-    const placement = { bodies, side, cellsPerLength: side / box, shift };
-    const deposit = { ...sums, placement, precision, quantaPerMass: quanta / unit };
-    for (let firstPlane = 0; firstPlane < side; firstPlane += this.planes) {
-      const planes = Math.min(this.planes, side - firstPlane);
-      for (const { first, count } of ranges) {
-        device.launch(depositMass, count, { ...deposit, firstParticle: first, firstPlane, planes });
+    const deposit = { ...sums, precision, quantaPerMass: quanta / unit };
+    for (let done = 0; done < slabs.planesEach; done += this.planes) {
+      const planes = Math.max(0, Math.min(this.planes, own.count - done));
+      for (const { bodies, first, count } of visitors()) {
+        const placement = { bodies, side, cellsPerLength: side / box, shift };
+        device.launch(depositMass, count, {
+          ...deposit,
+          placement,
+          firstParticle: first,
+          firstPlane: own.first + done,
+          planes,
+        });
       }
       device.launch(collectMass, planes * side * side, {
         ...sums,
         values,
         side,
-        firstPlane,
+        firstPlane: done,
         quantum: 1 / quanta,
       });
     }

@@ -2,7 +2,7 @@
  * A particle's footprint on a periodic mesh is the triangular-shaped cloud (TSC) of Hockney and Eastwood's "Computer
  * Simulation Using Particles": a quadratic spline over the three nearest mesh points along each axis.
  */
-import { constant, reads, real, reals, struct, type Views } from '../../compute/kernel.js';
+import { type Arguments, constant, reads, real, reals, struct, type Views } from '../../compute/kernel.js';
 import { choose, forEachOf, type Index, type Int, type Real, uint } from '../../compute/language/index.js';
 import type { Precision } from '../../compute/program.js';
 import { loadFour, type Triple } from '../vector.js';
@@ -63,6 +63,7 @@ const PLACEMENT = {
 };
 
 export const placementParameter = () => struct(PLACEMENT);
+export type Placement = Arguments<typeof PLACEMENT>;
 
 /** Positions stay in double until only the distance from a mesh point is left. */
 export function footprintOf(

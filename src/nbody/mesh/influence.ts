@@ -8,8 +8,17 @@
  * As D vanishes at the Nyquist frequency, k · D is kept from falling below k²/2.
  */
 import type { Device } from '../../compute/device.js';
-import { type FourierGrid, modeAt, modeCount } from '../../compute/fft.js';
-import { constant, kernel, reads, type RealArray, reals, writes } from '../../compute/kernel.js';
+import { type FourierGrid, modeAt } from '../../compute/fft.js';
+import {
+  constant,
+  integer,
+  kernel,
+  reads,
+  type RealArray,
+  reals,
+  struct,
+  writes,
+} from '../../compute/kernel.js';
 import { Complex, type Real, uint } from '../../compute/language/index.js';
 import { ELEMENT_BYTES, type Precision, REAL_TYPE } from '../../compute/program.js';
 import { type Cloud, cloudTransform } from '../gravity/split.js';
@@ -23,10 +32,11 @@ const applyInfluence = kernel({
     radial: reads(reals()),
     axial: reads(reals(2)),
     side: constant<number>(),
+    held: struct({ first: integer(), count: constant<number>() }),
   },
   cost: ({ modes }) => ({ flops: 10, bytes: 4 * modes.elementBytes }),
-  body(item, { modes, radial, axial, side }) {
-    const waves = modeAt(item, side);
+  body(item, { modes, radial, axial, side, held }) {
+    const waves = modeAt(item, side, held);
     const squared = waves.reduce((sum, m) => sum.add(uint(m.mul(m))), uint(0));
     const factors = waves.map((m) => axial.load(m.max(m.neg())) as [Real, Real]);
     const [deconvolution, slope] = factors.reduce(([product, sum], [factor, term]) => [
@@ -75,7 +85,7 @@ export class Influence {
 
   apply(): void {
     const { radial, axial } = this;
-    const { values, side } = this.mesh;
-    this.device.launch(applyInfluence, modeCount(side), { modes: values, radial, axial, side });
+    const { values, side, modeCount, waves: held } = this.mesh;
+    this.device.launch(applyInfluence, modeCount, { modes: values, radial, axial, side, held });
   }
 }

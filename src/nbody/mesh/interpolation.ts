@@ -3,8 +3,8 @@
  * order, read with the footprint that assigned the mass. So pairs pull equally, and no particle pulls itself.
  */
 import { cellElement } from '../../compute/fft.js';
-import { kernel, reads, reals, writes } from '../../compute/kernel.js';
-import { forEachOf, type Int, Real, variable } from '../../compute/language/index.js';
+import { integer, kernel, optional, reads, reals, struct, writes } from '../../compute/kernel.js';
+import { forEachOf, type Int, Real, select, variable } from '../../compute/language/index.js';
 import { storeFour, Vector } from '../vector.js';
 import { footprintOf, placementParameter, type Spline } from './footprint.js';
 
@@ -29,19 +29,35 @@ function slopeWeights({ weights }: Spline): Real[] {
   );
 }
 
-/** Lengths are in units of the box. */
+/** The planes on either side of its nearest one that a particle's force comes from. */
+export const MARGIN = REACH + 1;
+
+/**
+ * Lengths are in units of the box. A rank that has only a `slab` keeps the planes in their order from its first on, round
+ * the box, but for those that it skips after the `near` ones.
+ */
 export const interpolateForces = kernel({
   name: 'interpolateForces',
-  parameters: { forces: writes(reals(4)), potential: reads(reals()), placement: placementParameter() },
+  parameters: {
+    forces: writes(reals(4)),
+    potential: reads(reals()),
+    placement: placementParameter(),
+    slab: optional(struct({ first: integer(), near: integer(), skipped: integer() })),
+  },
   // Neighbouring particles share their cells, of which each has about one to itself.
   cost: ({ potential }) => ({ flops: 760, bytes: 64 + potential.elementBytes }),
-  body(particle, { forces, potential, placement }) {
+  body(particle, { forces, potential, placement, slab }) {
     const { precision } = potential;
     const { side } = placement;
     const { splines } = footprintOf(placement, particle, precision);
     const [x, y, z] = splines;
     const [xSlope, ySlope, zSlope] = splines.map(slopeWeights) as [Real[], Real[], Real[]];
-    const at = (i: Int, j: Int, k: Int) => potential.at(cellElement(i, j, k, side));
+    function placeOf(plane: Int): Int {
+      if (!slab) return plane;
+      const beyond = plane.add(side).sub(slab.first).rem(side);
+      return select(beyond.lt(slab.near), beyond, beyond.sub(slab.skipped));
+    }
+    const at = (i: Int, j: Int, k: Int) => potential.at(cellElement(placeOf(i), j, k, side));
 
     const gradient = variable(Vector.zero(precision));
     const value = variable(Real.of(precision, 0));

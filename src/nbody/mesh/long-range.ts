@@ -2,11 +2,14 @@
 import type { MemoryNeed } from '../../compute/description.js';
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
-import { FourierGrid, fourierGridBytes } from '../../compute/fft.js';
+import { FourierGrid, fourierGridBytes, type Slabs } from '../../compute/fft.js';
 import type { Precision } from '../../compute/program.js';
+import { fetchPlanes } from '../domains/planes.js';
+import { SlabVisits } from '../domains/slab-visits.js';
+import { capacityFor } from '../particles.js';
 import { MassAssignment } from './assignment.js';
 import { Influence } from './influence.js';
-import { interpolateForces } from './interpolation.js';
+import { interpolateForces, MARGIN } from './interpolation.js';
 
 /**
  * With these, the whole force of a pair is off by 0.3% rms at the worst separation, of about 4.5 cells. That error
@@ -23,6 +26,18 @@ export const SMALLEST_GRID = 16;
  */
 const SHIFT = 0.25;
 
+const sparePlanesOn = (ranks: number) => (ranks > 1 ? 2 * MARGIN : 0);
+
+/** A rank's slab, and the planes of others that it keeps after its own: those above it, and then those below. */
+function widenedSlab(slabs: Slabs, rank: number) {
+  const { side } = slabs;
+  const { first, count } = slabs.planesOf(rank);
+  const [near, skipped] = [count + MARGIN, Math.max(0, side - count - 2 * MARGIN)];
+  const places = Array.from({ length: count > 0 ? side - count - skipped : 0 }, (_, ghost) => count + ghost);
+  const ghosts = places.map((place) => (first + place + (place < near ? 0 : skipped)) % side);
+  return { first, near, skipped, ghosts };
+}
+
 export class LongRangeGravity {
   readonly order = CLOUD_ORDER;
   /** Of the cloud, as a share of the box. */
@@ -30,23 +45,30 @@ export class LongRangeGravity {
   private readonly mesh: FourierGrid;
   private readonly assignment: MassAssignment;
   private readonly influence: Influence;
+  private readonly onRanks: { visits: SlabVisits; total: number } | undefined;
 
+  /** On several ranks it needs the `total` of their particles. */
   constructor(
     private readonly device: Device,
-    { grid, precision }: { grid: number; precision: Precision },
+    { grid, precision, total = 0 }: { grid: number; precision: Precision; total?: number },
   ) {
     if (grid < SMALLEST_GRID)
       throw new RangeError(`a mesh for gravity needs ${SMALLEST_GRID} cells a side, not ${grid}`);
     this.radius = CLOUD_RADIUS_IN_CELLS / grid;
-    this.mesh = new FourierGrid(device, grid, precision);
+    const { size } = device.ranks;
+    this.mesh = new FourierGrid(device, grid, precision, sparePlanesOn(size));
     this.assignment = new MassAssignment(device, grid);
     this.influence = new Influence(device, this.mesh, this);
+    if (size > 1)
+      this.onRanks = { visits: new SlabVisits(device, this.mesh.slabs, capacityFor(total, size)), total };
   }
 
-  static bytes(grid: number, precision: Precision): MemoryNeed {
-    const meshBytes = fourierGridBytes(grid, precision);
+  static bytes(grid: number, precision: Precision, total = 0, ranks = 1): MemoryNeed {
+    const meshBytes = fourierGridBytes(grid, precision, ranks, sparePlanesOn(ranks));
+    const visits = ranks > 1 ? SlabVisits.bytes(capacityFor(total, ranks), grid) : 0;
     return {
-      totalBytes: meshBytes + MassAssignment.bytes(grid).totalBytes + Influence.bytes(grid, precision),
+      totalBytes:
+        meshBytes + MassAssignment.bytes(grid, ranks).totalBytes + Influence.bytes(grid, precision) + visits,
       largestBufferBytes: meshBytes,
     };
   }
@@ -55,13 +77,36 @@ export class LongRangeGravity {
    * Writes each particle's acceleration and potential, for G = 1 and with the box as the unit of length. The potential
    * has zero mean over the box, and includes the particle's own cloud. The mean mass must be at most 2.
    */
-  evaluate(bodies: DeviceArray<'f64'>, count: number, box: number, forces: DeviceArray<'f64'>): void {
-    const { mesh } = this;
-    this.assignment.assign(mesh, { bodies, ranges: [{ first: 0, count }], box, unit: 1 }, SHIFT);
+  async evaluate(
+    bodies: DeviceArray<'f64'>,
+    count: number,
+    box: number,
+    forces: DeviceArray<'f64'>,
+  ): Promise<void> {
+    const { device, mesh } = this;
+    const { visits, total = count } = this.onRanks ?? {};
+    const placement = { bodies, side: mesh.side, cellsPerLength: mesh.side / box, shift: SHIFT };
+    if (visits) await visits.prepare(placement, count, [{ first: 0, count }]);
+    const visitors = visits && (() => visits.touching());
+    this.assignment.assign(
+      mesh,
+      { bodies, ranges: [{ first: 0, count: total }], box, unit: 1, visitors },
+      SHIFT,
+    );
     mesh.forward();
     this.influence.apply();
     mesh.inverse();
-    const placement = { bodies, side: mesh.side, cellsPerLength: mesh.side / box, shift: SHIFT };
-    this.device.launch(interpolateForces, count, { forces, potential: mesh.values, placement });
+
+    const field = { forces, potential: mesh.values };
+    if (!visits) return device.launch(interpolateForces, count, { ...field, placement, slab: undefined });
+    await fetchPlanes(mesh, (rank) => widenedSlab(mesh.slabs, rank).ghosts, mesh.values, mesh.planes.count);
+    const slab = widenedSlab(mesh.slabs, device.ranks.rank);
+    await visits.fetchForces(forces, (some) =>
+      device.launch(interpolateForces, some.count, {
+        ...field,
+        placement: { ...placement, bodies: some.bodies },
+        slab,
+      }),
+    );
   }
 }

@@ -46,7 +46,7 @@ await onEachBackend('a density picture', (device) => {
     device.scope(async () => {
       const { bodies } = upload(device, [{ x: [5, 5, 5] }, { x: [7, 0.5, 0.5], m: 3 }]);
       const view = { left: 0, bottom: 0, side: 8, across: 1, up: 2, pixels: 4, periodic };
-      const { shares, counts, totalMass } = await project(bodies, [{ first: 1, count: 1 }], view);
+      const { shares, counts, totalMass } = await project({ bodies }, [{ first: 1, count: 1 }], view);
       expect(
         largestDifference(
           shares.map((share) => 16 * share),
@@ -82,7 +82,7 @@ await onEachBackend('a density picture', (device) => {
 
   it('takes the memory that it estimates', () =>
     device.scope(async () => {
-      const particles = upload(device, blob(100, [0, 0, 0]));
+      const particles = upload(device, blob(2 ** 15, [0, 0, 0]));
       const peak = await peakBytesOf(device, () =>
         densityPicture(device, particles, { pixels: 64, axis: 'x' }),
       );

@@ -147,7 +147,7 @@ await onEachBackend('cosmological initial conditions', (device, backend) => {
       { n: [-1, 2, 2], amplitude: 0.8 },
     ];
     const [side, a] = [8, 0.5];
-    const state = await device.scope(() => {
+    const state = await device.scope(async () => {
       const [particles, density] = [
         allocateParticles(device, side ** 3, 1),
         new FourierGrid(device, side, 'single'),
@@ -157,7 +157,7 @@ await onEachBackend('cosmological initial conditions', (device, backend) => {
         density.values.write([amplitude / 2], 2 * ((i * side + j) * (side / 2 + 1) + k));
       }
       const background = new Background({ omegaM: 1, omegaLambda: 0 });
-      perturbLattice(device, particles, density, { box: BOX, background, scaleFactor: a, order: 2 });
+      await perturbLattice(device, particles, density, { box: BOX, background, scaleFactor: a, order: 2 });
       return stateOf(particles, side);
     });
 

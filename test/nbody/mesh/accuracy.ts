@@ -34,7 +34,7 @@ export class Mesh {
         device.array('f64', values.length).write(values),
         device.array('f64', values.length),
       ];
-      gravity.evaluate(bodies, rows.length, BOX, forces);
+      await gravity.evaluate(bodies, rows.length, BOX, forces);
       const result = await forces.read();
       return rows.map((_, row) => [...result.subarray(4 * row, 4 * row + 4)]);
     });

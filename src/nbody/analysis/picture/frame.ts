@@ -1,7 +1,6 @@
 /** What a picture shows: a square in the plane of two axes. */
-import type { DeviceArray } from '../../../compute/device-array.js';
-import { integer, kernel, reads, reals, writes } from '../../../compute/kernel.js';
-import { loadFour } from '../../vector.js';
+import { Sample } from '../../domains/sample.js';
+import type { Particles } from '../../particles.js';
 import { countIn, type ParticleRange } from '../ranges.js';
 import { quantile } from './quantile.js';
 
@@ -26,36 +25,17 @@ const MARGIN = 1.3;
 /** The least side, relative to the distance from the origin, at which doubles still tell pixels apart. */
 const LEAST_RELATIVE_SIDE = 1e-9;
 
-const samplePositions = kernel({
-  name: 'samplePositions',
-  parameters: {
-    bodies: reads(reals(4)),
-    sample: writes(reals()),
-    place: integer(),
-    first: integer(),
-    stride: integer(),
-  },
-  cost: () => ({ flops: 0, bytes: 48 }),
-  body(item, { bodies, sample, place, first, stride }) {
-    // A different particle of each stride, by Knuth's multiplicative hash, so as not to beat with a lattice.
-    const index = first.add(item.mul(stride)).add(item.mul(0x9e3779b9).mulHigh(stride));
-    loadFour(bodies, index)[0].storeIn(sample, place.add(item));
-  },
-});
+export const SAMPLE_BYTES = Sample.bytes(MOST_SAMPLES);
 
-export const SAMPLE_BYTES = 3 * 8 * MOST_SAMPLES;
-
-function sampleOf(bodies: DeviceArray<'f64'>, ranges: readonly ParticleRange[]): Promise<Float64Array> {
-  const { device } = bodies;
+/** Four values for each. */
+function sampleOf(particles: Particles, ranges: readonly ParticleRange[]): Promise<Float64Array> {
   const stride = Math.max(1, Math.ceil(countIn(ranges) / MOST_SAMPLES));
-  const sample = device.array('f64', 3 * MOST_SAMPLES);
-  let place = 0;
-  for (const { first, count } of ranges) {
-    const strides = Math.floor(count / stride);
-    device.launch(samplePositions, strides, { bodies, sample, place, first, stride });
-    place += strides;
-  }
-  return sample.read(0, 3 * place);
+  // A different particle of each stride, by Knuth's multiplicative hash, so as not to beat with a lattice.
+  const within = (item: number) => Math.floor(((Math.imul(item, 0x9e3779b9) >>> 0) * stride) / 2 ** 32);
+  const numbers = ranges.flatMap(({ first, count }) =>
+    Array.from({ length: Math.floor(count / stride) }, (_, item) => first + item * stride + within(item)),
+  );
+  return new Sample(particles.bodies.device, particles, numbers).of(particles.bodies);
 }
 
 function withoutOutliers(xs: Float64Array, ys: Float64Array): [Float64Array, Float64Array] {
@@ -74,12 +54,12 @@ function spanOf(coordinates: Float64Array): { centre: number; width: number } {
 
 /** A frame about the bulk of the particles, judged from a sample. Where they all coincide, its side is 1. */
 export async function frameOfBulk(
-  bodies: DeviceArray<'f64'>,
+  particles: Particles,
   ranges: readonly ParticleRange[],
   { across, up }: Plane,
 ): Promise<Frame> {
-  const positions = await sampleOf(bodies, ranges);
-  const along = (axis: number) => positions.filter((_, index) => index % 3 === axis);
+  const bodies = await sampleOf(particles, ranges);
+  const along = (axis: number) => bodies.filter((_, index) => index % 4 === axis);
 
   const [xs, ys] = withoutOutliers(along(across), along(up));
   const [x, y] = [spanOf(xs), spanOf(ys)];

@@ -1,5 +1,4 @@
 /** The mass in each pixel, by cloud-in-cell. It is summed in fixed point, so the order of the threads cannot matter. */
-import type { DeviceArray } from '../../../compute/device-array.js';
 import { atomics, integer, kernel, reads, real, reals } from '../../../compute/kernel.js';
 import {
   choose,
@@ -11,6 +10,8 @@ import {
   when,
 } from '../../../compute/language/index.js';
 import { reduction } from '../../../compute/reduce.js';
+import { heldOf } from '../../domains/global-order.js';
+import type { Particles } from '../../particles.js';
 import { loadFour } from '../../vector.js';
 import { countIn, type ParticleRange } from '../ranges.js';
 import type { Frame, Plane } from './frame.js';
@@ -108,27 +109,29 @@ const projectParticles = kernel({
 });
 
 export async function project(
-  bodies: DeviceArray<'f64'>,
+  particles: Particles,
   ranges: readonly ParticleRange[],
   { side, periodic, ...view }: View,
 ): Promise<Projection> {
+  const { bodies } = particles;
   const { device } = bodies;
+  const held = await heldOf(particles, ranges);
   const { pixels } = view;
   let totalMass = 0;
-  for (const { first, count } of ranges) {
+  for (const { first, count } of held) {
     const [mass = 0] = await selectedMass.total(device, count, { bodies, first });
     totalMass += mass;
   }
   const weighing = totalMass > 0 ? { bonus: 0, total: totalMass } : { bonus: 1, total: countIn(ranges) };
   const grids = { weights: device.array('u32', 2 * pixels ** 2), counts: device.array('u32', pixels ** 2) };
   const geometry = { ...view, pixelSide: side / pixels, wrap: periodic ? pixels : 0 };
-  for (const { first, count } of ranges) {
+  for (const { first, count } of held) {
     device.launch(projectParticles, count, { bodies, first, ...grids, ...geometry, ...weighing });
   }
 
-  const words = await grids.weights.read();
+  const words = device.ranks.sum(await grids.weights.read());
   const shares = new Float32Array(pixels ** 2).map(
     (_, pixel) => ((words[2 * pixel + 1] as number) + (words[2 * pixel] as number) / WORD) / WHOLE,
   );
-  return { shares, counts: new Float32Array(await grids.counts.read()), totalMass };
+  return { shares, counts: new Float32Array(device.ranks.sum(await grids.counts.read())), totalMass };
 }
