@@ -86,7 +86,7 @@ await onNativeBackends('the Schwarz solver', (device) => {
     schwarz: { block: [2, 4, 4, 2], overlap: 2, sweeps: 2, restart: 3 },
   });
 
-  it.each(['mixed', 'double'])(
+  it.each(['half', 'mixed', 'double'])(
     'reaches a residual that the twin confirms, in %s',
     SLOW,
     async (precision) => {

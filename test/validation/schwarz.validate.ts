@@ -18,6 +18,7 @@ const SOLVERS = {
   BiCGStab: { method: 'bicgstab', precision: 'mixed' },
   'Schwarz, no overlap': { method: 'schwarz', precision: 'mixed', schwarz: { block, overlap: 0 } },
   Schwarz: { method: 'schwarz', precision: 'mixed', schwarz: { block } },
+  'Schwarz, in 16 bits': { method: 'schwarz', precision: 'half', schwarz: { block } },
 };
 
 it('cuts exchanges and sums threefold against BiCGStab, for light quarks on a thermalised field', async () => {

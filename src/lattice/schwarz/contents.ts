@@ -1,7 +1,7 @@
 /** The fields of a Wilson quark on their way to the mosaic, and the solution on its way back. */
 import { complex } from '../../compute/complex-parameter.js';
 import { constant, integer, kernel, optional, reads, real, writes } from '../../compute/kernel.js';
-import { choose, select } from '../../compute/language/index.js';
+import { choose, Complex, select } from '../../compute/language/index.js';
 import { EVEN, geometryParameter, TIME } from '../geometry.js';
 import { readsLinks, twoRowField } from '../quarks/links.js';
 import { ColourMatrix, ColourVector } from '../su3.js';
@@ -56,9 +56,9 @@ export const spreadInverseClover = spreading({
   ...ofClover,
   name: 'InverseClover',
   to: { z: complex(), G: writes(blockField), N: optional(writes(blockField)) },
-  write({ z, G, N }, { layout, X, part: chirality }, values) {
+  write({ z, G, N }, { layout, X, c, part: chirality }, values) {
     const T = new Hermitian(values).to('double');
-    const diagonal = select(chirality.eq(0), z, z.conj());
+    const diagonal = select(layout.isUsed(c), select(chirality.eq(0), z, z.conj()), Complex.of('double', 1));
     const { inverse } = invertBlock((a, b) => (a === b ? T.at(a, a).add(diagonal) : T.at(a, b)));
     const index = blockIndex(layout.mosaic, chirality, X.index);
     G.set(index, Hermitian.realPart(BLOCK_SIZE, inverse));

@@ -21,6 +21,7 @@ import { restrictSpinors, spreadLinks, spreadSpinors } from './contents.js';
 import { Fringe } from './fringe.js';
 import { BlockLayout, type BlockSettings } from './layout.js';
 import { siteInverses, type SiteInverses, type SiteMatrices } from './site-inverses.js';
+import type { Mosaic } from './spread.js';
 
 const LINKS_PER_SITE = 4;
 
@@ -38,18 +39,22 @@ export class AdditiveSchwarz {
   private readonly spreadLinks;
   private readonly spreadSpinors;
 
-  constructor(like: WilsonBlocks, settings: BlockSettings & { sweeps: number }) {
+  constructor(
+    like: WilsonBlocks,
+    settings: BlockSettings & { sweeps: number },
+    storage: Mosaic['storage'] = 'single',
+  ) {
     const { device, geometry: domain } = like.links.gauge;
     this.layout = new BlockLayout(domain, settings);
     this.sweeps = settings.sweeps;
     const { mosaic } = this.layout;
-    const fringe = new Fringe(domain, this.layout);
-    const field = () => vectorIn(quarkSpace(device, mosaic, like.columns), 'single');
-    this.links = { array: twoRowField.allocate(device, 'single', mosaic.links), format: twoRowField };
-    this.inverses = siteInverses(device, domain, fringe, siteMatricesOf(like));
+    const place = { device, domain, fringe: new Fringe(domain, this.layout), storage };
+    const field = () => vectorIn(quarkSpace(device, mosaic, like.columns), storage);
+    this.links = { array: twoRowField.allocate(device, storage, mosaic.links), format: twoRowField };
+    this.inverses = siteInverses(place, siteMatricesOf(like));
     this.fields = { r: field(), even: field(), odd: field() };
-    this.spreadLinks = spreadLinks(device, domain, fringe, LINKS_PER_SITE);
-    this.spreadSpinors = spreadSpinors(device, domain, fringe, like.columns);
+    this.spreadLinks = spreadLinks(place, LINKS_PER_SITE);
+    this.spreadSpinors = spreadSpinors(place, like.columns);
   }
 
   /** Copies the operator, as it now is, to the blocks. */

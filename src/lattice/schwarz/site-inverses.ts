@@ -1,11 +1,10 @@
 /** A⁻¹ on both parities of the mosaic, where A is the part of the Wilson operator that stays on a site. */
-import type { Device } from '../../compute/device.js';
 import type { RealArray } from '../../compute/kernel.js';
-import { EVEN, type Geometry, ODD } from '../geometry.js';
+import { EVEN, ODD } from '../geometry.js';
 import { blockField } from '../wilson/clover/blocks.js';
 import type { SiteMatrix } from '../wilson/site-matrix.js';
 import { spreadClover, spreadInverseClover } from './contents.js';
-import type { Fringe } from './fringe.js';
+import type { Mosaic } from './spread.js';
 
 const CHIRALITIES = 2;
 
@@ -36,12 +35,13 @@ function present<T>(part: T | undefined): T {
   return part;
 }
 
-function cloverInverses(device: Device, domain: Geometry, fringe: Fringe, isTwisted: boolean): SiteInverses {
-  const blocks = () => blockField.allocate(device, 'single', CHIRALITIES * fringe.layout.mosaic.halfVolume);
+function cloverInverses(mosaic: Mosaic, isTwisted: boolean): SiteInverses {
+  const { device, fringe, storage } = mosaic;
+  const blocks = () => blockField.allocate(device, storage, CHIRALITIES * fringe.layout.mosaic.halfVolume);
   const inverse = () => ({ G: blocks(), N: isTwisted ? blocks() : undefined });
   const [onEven, onOdd] = [inverse(), inverse()];
-  const invert = spreadInverseClover(device, domain, fringe, CHIRALITIES);
-  const copy = spreadClover(device, domain, fringe, CHIRALITIES);
+  const invert = spreadInverseClover(mosaic, CHIRALITIES);
+  const copy = spreadClover(mosaic, CHIRALITIES);
   const matrix = ({ G, N }: { G: RealArray; N: RealArray | undefined }, sign = 1): SiteMatrix => ({
     scalar: undefined,
     blocks: { hermitian: G, skew: N && { field: N, sign } },
@@ -59,12 +59,7 @@ function cloverInverses(device: Device, domain: Geometry, fringe: Fringe, isTwis
 }
 
 /** For matrices with the same parts as `like`. */
-export function siteInverses(
-  device: Device,
-  domain: Geometry,
-  fringe: Fringe,
-  like: SiteMatrices,
-): SiteInverses {
+export function siteInverses(mosaic: Mosaic, like: SiteMatrices): SiteInverses {
   const { blocks } = like.oddInverse;
-  return blocks ? cloverInverses(device, domain, fringe, blocks.skew !== undefined) : SCALAR_INVERSES;
+  return blocks ? cloverInverses(mosaic, blocks.skew !== undefined) : SCALAR_INVERSES;
 }

@@ -28,13 +28,14 @@ export function schwarzSolver(choice: SolverChoice, columns: number): Solver {
   const settings = { ...SCHWARZ_DEFAULTS, ...choice.schwarz };
   const { restart } = settings;
   const precision = choice.precision === 'double' ? 'double' : 'single';
+  const inBlocks = choice.precision === 'half' ? 'half' : 'single';
   let shared: { like: WilsonBlocks; blocks: AdditiveSchwarz; workspace: GcrWorkspace } | undefined;
 
   return (M) => {
     if (!(M instanceof WilsonBlocks)) throw new TypeError('the Schwarz solver is for Wilson quarks');
     if (shared?.like.parts.A !== M.parts.A) {
       const workspace = new GcrWorkspace(M.space, precision, restart);
-      shared = { like: M, blocks: new AdditiveSchwarz(M, settings), workspace };
+      shared = { like: M, blocks: new AdditiveSchwarz(M, settings, inBlocks), workspace };
     }
     const { blocks, workspace } = shared;
     const inner = gcr({ precision, restart, workspace, preconditioner: blocks.preconditionerOf(M) });

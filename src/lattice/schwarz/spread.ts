@@ -1,4 +1,4 @@
-/** Copies one parity of a field from the domains to the mosaic, in single precision, with at most one exchange. */
+/** Copies one parity of a field from the domains to the mosaic, with at most one exchange, which is in single precision. */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import {
@@ -25,6 +25,14 @@ import type { BlockLayout } from './layout.js';
 const QUAD = 4;
 const SINGLE_BYTES = 4;
 
+/** Where the blocks are, and how their fields are held. */
+export interface Mosaic {
+  device: Device;
+  domain: Geometry;
+  fringe: Fringe;
+  storage: 'half' | 'single';
+}
+
 /** A place in the mosaic. */
 export interface Destination {
   layout: BlockLayout;
@@ -42,7 +50,7 @@ export interface Content<From extends Parameters, To extends Parameters> {
   from: From;
   to: To;
   read(views: Views<From>, place: { domain: Geometry; x: Site; part: Int }): readonly Real[];
-  /** It is not called for the idle sites of the mosaic, which stay zero. */
+  /** The idle sites of the mosaic get zeros. */
   write(views: Views<To>, place: Destination, values: Real[]): void;
 }
 
@@ -95,8 +103,8 @@ export function spreading<From extends Parameters, To extends Parameters>(conten
       withSiteAndPart(layout.mosaic, item, parts, (site, part) => {
         const X = layout.mosaic.site(parity, site);
         const c = layout.widened(X);
+        const values = variable(Array.from({ length: content.reals }, () => Real.of('single', 0)));
         when(layout.isUsed(c), () => {
-          const values = variable(Array.from({ length: content.reals }, () => Real.of('single', 0)));
           const { isInFringe, index } = fringe.locate(c);
           const first = index.mul(parts).add(part).mul(quads.length);
           when(
@@ -104,13 +112,13 @@ export function spreading<From extends Parameters, To extends Parameters>(conten
             () => incoming && values.set(quads.flatMap((k) => incoming.load(first, k))),
             () => values.set(ownValues(views, c, part)),
           );
-          content.write(to, { layout, X, c, part }, values.get());
         });
+        content.write(to, { layout, X, c, part }, values.get());
       });
     },
   });
 
-  return (device: Device, domain: Geometry, fringe: Fringe, parts: number): Spread<From, To> => {
+  return ({ device, domain, fringe }: Mosaic, parts: number): Spread<From, To> => {
     const post = fringe.volume > 0 ? postFor(device, fringe, parts * content.reals) : undefined;
     const itemsOn = (geometry: Geometry) => parts * paddedSites(geometry, device.target);
     return (parity, from, to) => {
