@@ -162,17 +162,19 @@ export interface Step {
   x: Site;
   mu: Index;
   ahead: Bool;
+  /** Where it leads, if the kernel has worked that out already. */
+  y?: Site;
   column?: Index;
   columns?: Index;
 }
 
 /** What a step finds: the halo's item if it leaves the domain, or else what `own` makes of the index that it reaches. */
 export function across<Item extends object>(
-  { geometry, x, mu, ahead, column = 0, columns = 1 }: Step,
+  { geometry, x, mu, ahead, y = x.step(mu, ahead), column = 0, columns = 1 }: Step,
   halo: Pick<FieldView<Item>, 'at'> | undefined,
   own: (index: Int) => Item,
 ): Item {
-  const within = () => own(x.step(mu, ahead).wrapped.index);
+  const within = () => own(y.wrapped.index);
   if (!halo) return within();
   const leaves = x.isAtEdge(mu, ahead);
   if (leaves.constant === 0) return within();

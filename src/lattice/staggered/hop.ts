@@ -47,10 +47,11 @@ const hop = kernel({
     const sum = variable(zero);
 
     forEachOf(8, precision, (direction) => {
-      const { mu, forward, link, phase } = bondAt(geometry, phases, x, direction);
+      const { mu, forward, neighbour: y, link, phase } = bondAt(geometry, phases, x, direction);
       const U = links.at(link);
-      const psi = across({ geometry, x, mu, ahead: forward }, region?.halo, (there) => source.at(there));
-      const moved = select(forward, U, U.adjoint()).apply(psi);
+      const transport = select(forward, U, U.adjoint());
+      const psi = across({ geometry, x, mu, ahead: forward, y }, region?.halo, (there) => source.at(there));
+      const moved = transport.apply(psi);
       sum.update((vector) => vector.plus(select(forward, phase, phase.conj().neg()), moved));
     });
 

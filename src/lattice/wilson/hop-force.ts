@@ -55,10 +55,11 @@ const outerProductKick = kernel({
     const { precision } = links;
     withSiteAndPart(geometry, item, 4, (index, mu) => {
       const x = geometry.site(parity, index);
+      const y = x.plus(mu);
       const W = variable(ColourMatrix.scalar(precision, 0));
 
       forRange({ below: columns }, (column) => {
-        const step = { geometry, x, mu, ahead: Bool.of(true), column, columns };
+        const step = { geometry, x, mu, ahead: Bool.of(true), y, column, columns };
         function addTerm(atHead: 'X' | 'Y', atTail: 'X' | 'Y'): void {
           const sign = Real.of(precision, GAMMA_SIGN[atHead]);
           const sent = halos[atHead];
