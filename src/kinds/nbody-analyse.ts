@@ -8,13 +8,7 @@ import { totalOf } from '../nbody/formats/batch.js';
 import { particleMemory } from '../nbody/particles.js';
 import type { Inputs, JsonObject, Kind } from './kind.js';
 import { openParticleFiles } from './nbody-input.js';
-import {
-  checkMasses,
-  checkMeasurementsOnRanks,
-  checkSurvey,
-  surveyNeeds,
-  takeSurvey,
-} from './nbody-measure.js';
+import { checkMasses, checkSurvey, surveyNeeds, takeSurvey } from './nbody-measure.js';
 import {
   boxSchema,
   checkMeasurements,
@@ -65,7 +59,7 @@ export const nbodyAnalyse: Kind<Spec> = {
     measure: spec.measure.map(completeMeasurement),
   }),
   check: (spec) => checkMeasurements(spec.measure),
-  checkRanks: checkMeasurementsOnRanks,
+  checkRanks: () => [],
   files: (spec) => particleFilesOf(spec.particles),
   steps: () => 1,
 

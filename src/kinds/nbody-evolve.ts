@@ -7,7 +7,7 @@ import type { Kind, Simulation, SimulationContext, StepOutput } from './kind.js'
 import { restoreParticles, savedParticles } from './nbody-checkpoint.js';
 import { intervalOf, isSaved, suffixOf } from './nbody-clock.js';
 import { completeEvolve, evolveSchema, type EvolveSpec, isFromFiles } from './nbody-evolve-spec.js';
-import { checkMeasurementsOnRanks, takeSurvey } from './nbody-measure.js';
+import { takeSurvey } from './nbody-measure.js';
 import { scheduleOf } from './nbody-plan.js';
 import { observablesOf, resultOf, type Standing, standingAfter } from './nbody-report.js';
 import { checkMeasurements, PARTICLES_FIELD } from './nbody-schema.js';
@@ -104,7 +104,7 @@ export const nbodyEvolve: Kind<EvolveSpec> = {
     ...checkFourierSize('spec.pmGrid', spec.pmGrid),
     ...checkMeasurements(spec.measure),
   ],
-  checkRanks: checkMeasurementsOnRanks,
+  checkRanks: () => [],
   files: sourceFiles,
   steps: stepsAsFarAsKnown,
   memory: async (spec, inputs, ranks) => systemMemory(spec, await openSource(spec, inputs, 0), ranks),

@@ -1,6 +1,6 @@
 /** The measurements and the picture of a set of particles, with the files that they give. */
 import { Readable } from 'node:stream';
-import type { MemoryNeed } from '../compute/description.js';
+import { type MemoryNeed, together } from '../compute/description.js';
 import type { Device } from '../compute/device.js';
 import { fourierSizeFrom } from '../compute/fft.js';
 import { InputError, type Problem } from '../io/input-error.js';
@@ -8,7 +8,10 @@ import { findHalos, type Halo, haloBytes } from '../nbody/analysis/halos.js';
 import { densityPicture, pictureBytes } from '../nbody/analysis/picture.js';
 import { powerSpectrum, powerSpectrumBytes } from '../nbody/analysis/power.js';
 import { countIn, type ParticleRange } from '../nbody/analysis/ranges.js';
+import { findHalosOnRanks } from '../nbody/domains/halos-on-ranks.js';
+import { idsOf } from '../nbody/download.js';
 import { totalOf } from '../nbody/formats/batch.js';
+import { capacityFor, particleMemory } from '../nbody/particles.js';
 import { firstOfEachType, type Population } from '../nbody/transfer.js';
 import type { JsonObject, OutputFile } from './kind.js';
 import type { Measurement, PictureSpec } from './nbody-schema.js';
@@ -55,14 +58,6 @@ export function checkSurvey(survey: Survey): Problem[] {
   return [...checkTypes('spec.types', survey.types), ...problems];
 }
 
-export function checkMeasurementsOnRanks({ measure }: Pick<Survey, 'measure'>): Problem[] {
-  const message =
-    'halos are found on one rank only: leave them out here, and run nbody.analyse on the snapshots';
-  return measure.flatMap(({ type }, index) =>
-    type === 'halos' ? { field: `spec.measure.${index}`, message } : [],
-  );
-}
-
 /** Once the particles are read, and before any step. */
 export function checkMasses(survey: Survey, { masses }: Population): void {
   survey.measure.forEach(({ type, types = survey.types }, index) => {
@@ -73,13 +68,20 @@ export function checkMasses(survey: Survey, { masses }: Population): void {
   });
 }
 
+/** One of several ranks copies a slab of the particles, which is taken to be no fuller than a domain. */
+function haloNeeds(count: number, ranks: number): MemoryNeed {
+  return ranks === 1
+    ? haloBytes(count)
+    : together(particleMemory(count, ranks), haloBytes(capacityFor(count, ranks)));
+}
+
 /** Each measurement frees what it took before the next begins. */
 export function surveyNeeds(survey: Survey, ranks: number): MemoryNeed[] {
   const needs = survey.measure.map((measurement) => {
     const count = countIn(rangesOf(survey, measurement.types));
     return measurement.type === 'power'
       ? powerSpectrumBytes(gridFor(count, measurement.grid), totalOf(survey.counts), ranks)
-      : haloBytes(count);
+      : haloNeeds(count, ranks);
   });
   return [...needs, pictureBytes(survey.picture.pixels)];
 }
@@ -95,7 +97,7 @@ function* csvLines<Row>(titles: readonly string[], rows: readonly Row[], cells: 
 }
 
 /** Velocities are peculiar ones. */
-function catalogue(halos: readonly Halo[], { ids }: Population, scaleFactor: number) {
+function catalogue(halos: readonly Halo[], memberIds: BigUint64Array, scaleFactor: number) {
   const titles = [
     'members',
     'mass',
@@ -109,13 +111,13 @@ function catalogue(halos: readonly Halo[], { ids }: Population, scaleFactor: num
     'rmsRadius',
     'memberId',
   ];
-  return csvLines(titles, halos, (halo) => [
+  return csvLines(titles, [...halos.entries()], ([place, halo]) => [
     halo.members,
     halo.mass,
     ...halo.centre,
     ...[...halo.velocity, halo.velocityDispersion].map((speed) => speed / scaleFactor),
     halo.rmsRadius,
-    ids?.[halo.firstMember] ?? halo.firstMember + 1,
+    memberIds[place],
   ]);
 }
 
@@ -145,9 +147,17 @@ async function makeMeasurement(survey: Survey, measurement: Measurement, subject
   const { minMembers, linkingLength } = measurement;
   const linkingDistance =
     measurement.linkingDistance ?? (linkingLength * (box ?? NaN)) / Math.cbrt(countIn(ranges));
-  const halos = await findHalos(device, population.particles, { box, linkingDistance, minMembers, ranges });
+  const [{ particles }, options] = [population, { box, linkingDistance, minMembers, ranges }];
+  const halos = await (particles.share
+    ? findHalosOnRanks(device, particles, particles.share, options)
+    : findHalos(device, particles, options));
+  const memberIds = idsOf(
+    device,
+    population,
+    halos.map(({ firstMember }) => firstMember),
+  );
   const values = { linkingDistance, count: halos.length, sizes: halos.map(({ members }) => members) };
-  return { values, table: catalogue(halos, population, scaleFactor) };
+  return { values, table: catalogue(halos, memberIds, scaleFactor) };
 }
 
 /** `suffix` goes at the end of each file's name, before its extension. */

@@ -1,8 +1,10 @@
 /** Brings particles from the devices to the first rank's host, in pieces and in their order. */
 import type { Device } from '../compute/device.js';
 import type { ParticleRange } from './analysis/ranges.js';
+import { routesOf } from './domains/crowd.js';
 import { gatherInOrder, partWithin } from './domains/global-order.js';
-import { joined } from './domains/parcels.js';
+import { cutInto, joined } from './domains/parcels.js';
+import { firstAbove } from './domains/search.js';
 import { batchRanges, consecutiveIds } from './formats/batch.js';
 import type { QuantityName } from './formats/gadget-hdf5-writer.js';
 import type { Forces } from './gravity/solver.js';
@@ -80,4 +82,32 @@ export function downloader(
     for (const range of batchRanges(totalIn(particles)))
       yield await pieceOf({ quantity, velocityFactor, range });
   };
+}
+
+/** Of the particles with these numbers. Every rank calls it, with its own list, and their homes answer. */
+export function idsOf(
+  { ranks }: Device,
+  { particles, ids }: Population,
+  numbers: readonly number[],
+): BigUint64Array {
+  if (!ids) return BigUint64Array.from(numbers, (number) => BigInt(number + 1));
+  const { rank, size } = ranks;
+  const firsts = Array.from(
+    { length: size },
+    (_, home) => homeOf(totalIn(particles), { rank: home, size }).first,
+  );
+  const { rows, counts } = routesOf(numbers.length, size, (row, sendTo) =>
+    sendTo(firstAbove(firsts, numbers[row] as number) - 1),
+  );
+  const asked = ranks.allToAll(
+    cutInto(
+      rows.map((row) => numbers[row] as number),
+      counts,
+    ),
+  );
+  const idOf = (number: number) => ids[number - (firsts[rank] as number)] as bigint;
+  const answers = joined(ranks.allToAll(asked.map((some) => BigUint64Array.from(some, idOf))));
+  const found = new BigUint64Array(numbers.length);
+  rows.forEach((row, place) => (found[row] = answers[place] as bigint));
+  return found;
 }

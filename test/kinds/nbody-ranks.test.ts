@@ -33,11 +33,28 @@ const RUNS = {
     document: job({
       particles: { cosmological: { perSide: 15, redshift: 9 } },
       ...{ box: 30, timeStep: 0.1, steps: 4, snapshots: SNAPSHOTS },
-      measure: [{ type: 'power', grid: 16 }],
+      measure: [
+        { type: 'power', grid: 16 },
+        { type: 'halos', linkingLength: 0.8, minMembers: 2 },
+      ],
     }),
   },
 };
+
+/** Many small halos; some across slabs and the box's faces; and one that spans the box. */
+const HALOS = [0.03, 0.12, 0.4, 9].map((linkingDistance) => ({
+  type: 'halos',
+  linkingDistance,
+  minMembers: 3,
+}));
+const haloJob = (spec: object) => ({
+  files,
+  document: job({ particles: { file: 'galaxy' }, measure: HALOS, ...spec }, 'nbody.analyse'),
+});
+
 const STARTS = {
+  isolatedHalos: haloJob({}),
+  periodicHalos: haloJob({ box: 8, types: [2] }),
   plummer: { document: job({ particles: { plummer: { count: 1001 } }, steps: 0 }) },
   lattice: { document: job({ ...RUNS.cosmos.document.spec, steps: 0 }) },
   analysis: {
@@ -109,6 +126,13 @@ describe(`N-body jobs on ${MANY} ranks`, SLOW, () => {
     expect(found.modes).toEqual(expected.modes);
     found.power.forEach((power, shell) => expect(power / expected.power[shell]).toBeCloseTo(1, 6));
     expect(found.shotNoise / expected.shotNoise).toBeCloseTo(1, 12);
+  });
+
+  it.each(['isolatedHalos', 'periodicHalos'])('finds the halos of one rank, to the bit: %s', (name) => {
+    const tables = ({ files: written }) => [...written].filter(([file]) => file.endsWith('.csv')).map(String);
+    expect(alone[name].result.measurements[1].count).toBeGreaterThan(20);
+    expect(many[name].result).toEqual(alone[name].result);
+    expect(tables(many[name])).toEqual(tables(alone[name]));
   });
 
   describe.each(['galaxy', 'cosmos'])('the %s', (name) => {

@@ -50,6 +50,9 @@ function indicesIn(device: Device, ranges: readonly ParticleRange[]): DeviceArra
 }
 
 /** The largest come first, and of equal ones, that with the lowest member. */
+export const byHaloSize = (a: Halo, b: Halo) => b.members - a.members || a.firstMember - b.firstMember;
+
+/** Of one rank's particles, in the order `byHaloSize`. */
 export async function findHalos(device: Device, particles: Particles, options: HaloOptions): Promise<Halo[]> {
   const { box, linkingDistance, minMembers, ranges } = options;
   if (!(linkingDistance > 0 && Number.isFinite(linkingDistance))) {
@@ -60,6 +63,6 @@ export async function findHalos(device: Device, particles: Particles, options: H
     if (order.length < Math.max(1, minMembers)) return [];
     const sorted = { space: spaceOf(linkingDistance, box), bodies: particles.bodies, order };
     const halos = await measureHalos(sorted, particles, await sortIntoHalos(sorted, minMembers));
-    return halos.sort((a, b) => b.members - a.members || a.firstMember - b.firstMember);
+    return halos.sort(byHaloSize);
   });
 }

@@ -1,5 +1,6 @@
 /** Cuts a row of bins into domains of equal work, none of which has more than so many particles. */
 import { startsOf } from './parcels.js';
+import { firstAbove } from './search.js';
 
 export interface Bins {
   /** Particles in each. */
@@ -9,17 +10,6 @@ export interface Bins {
 
 /** The first bin of each domain, and last the number of bins. */
 export type Cuts = readonly number[];
-
-/** The first of the rising `values` that is above `limit`, or their number. */
-function firstAbove(values: readonly number[], limit: number): number {
-  let [low, high] = [0, values.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((values[middle] as number) > limit) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
 
 /** Whether these are cuts of these bins into as many domains, and none has more than `most` particles. */
 export function cutsFit(cuts: Cuts, { counts }: Bins, domains: number, most: number): boolean {

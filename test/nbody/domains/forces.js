@@ -41,7 +41,9 @@ function collect(device, population, parts, quantity) {
 
 async function forcesOf(device, options) {
   const { ranks } = device;
+  const before = device.heldBytes;
   const { population, particles, gravity } = await systemOf(device, options);
+  const bytes = device.heldBytes - before;
   const shares = [];
   // The second evaluation is balanced by the first.
   while (shares.length < 2) {
@@ -59,6 +61,7 @@ async function forcesOf(device, options) {
   const accelerations = await collect(device, population, parts, 'accelerations');
   const potentials = await collect(device, population, parts, 'potentials');
   return {
+    bytes,
     shares,
     forces: potentials.map((potential, item) => [...accelerations.slice(3 * item, 3 * item + 3), potential]),
     longRange: await collect(device, population, parts.slice(1), 'accelerations'),

@@ -1,4 +1,6 @@
 import { beforeAll, describe, expect, it } from 'vitest';
+import { Gravity } from '../../../src/nbody/gravity/gravity.js';
+import { particleMemory } from '../../../src/nbody/particles.js';
 import { accelerationError, cluster, particleAt, percentile, plainForce } from '../../support/nbody.js';
 import { batchOf } from '../../support/particle-files.js';
 import { onRanks } from '../../support/ranks.js';
@@ -106,6 +108,13 @@ describe.each(COUNTS)('gravity on %i ranks', SLOW, (ranks) => {
     expect(spread(second.work) - 1).toBeLessThan((spread(first.work) - 1) / 2);
     expect(spread(second.counts)).toBeLessThan(1.35);
     expect(spread(found.inOnePlace.shares[0].counts)).toBeLessThan(1.01);
+  });
+
+  it.each(['cluster', 'direct', 'treepm'])('takes the memory that it estimates: %s', (name) => {
+    const { list, method = 'tree', grid } = SETS[name];
+    const options = { method, precision: 'single', grid, softeningsDiffer: !grid } as const;
+    const needs = [particleMemory(list.length, ranks), Gravity.memory(list.length, options, ranks)];
+    expect(found[name].bytes / (needs[0].totalBytes + needs[1].totalBytes)).toBeCloseTo(1, 1);
   });
 
   it('leaves no trace of a step that fails', () => {
