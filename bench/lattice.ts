@@ -116,8 +116,8 @@ const LIGHT = {
   goal: { tolerance: 1e-12, maxIterations: 50_000 },
 };
 
-/** A short solve compiles the kernels, and records the iterations. */
-const WARM_UP_TOLERANCE = 0.01;
+/** A solve of a few rounds compiles the kernels, and records the iterations. */
+const WARM_UP_TOLERANCE = 1e-4;
 
 /** One system, solved by each method in each precision. A solve is long, so it is timed once. */
 export async function light(bench: Bench): Promise<Figure[]> {
