@@ -78,11 +78,19 @@ export function reads<Array extends DeviceArray, View>(format: Format<Array, Vie
   return arrayParameter({ access: 'read' }, format);
 }
 
-/** As `reads`, for an array that passes through once, and so should not push others out of the caches. */
+/** A smaller array is likely to be found in a GPU's cache by the next kernel. */
+const SMALLEST_STREAMED_BYTES = 2 ** 25;
+
+/** As `reads`, for an array that passes through once. If it is large, it should not push others out of the caches. */
 export function streams<Array extends DeviceArray, View>(
   format: Format<Array, View>,
 ): Parameter<Array, View> {
-  return arrayParameter({ access: 'read', isStreamed: true }, format);
+  const isLarge = (array: Array) => array.paddedBytes >= SMALLEST_STREAMED_BYTES;
+  return {
+    ...reads(format),
+    variant: (array) => (isLarge(array) ? `large ${array.type}` : array.type),
+    declare: (array) => arrayParameter({ access: 'read', isStreamed: isLarge(array) }, format).declare(array),
+  };
 }
 
 /** The kernel may read it too. No other parameter of the same launch may get the same array. */

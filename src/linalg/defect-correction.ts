@@ -1,6 +1,6 @@
 /**
  * Repeats  r = b − Ax  in double,  x ← x + |r| · A⁻¹(r/|r|)  with a rough inner inverse. With an inner method in single
- * precision this is mixed precision. With any, the residual that it reports, and is judged by, is the true one.
+ * precision, or in 16 bits, this is mixed precision. With any, the residual that it reports, and is judged by, is the true one.
  *
  * While the inner method's own residual stays close to the true one, it goes on with the true one in its place and
  * keeps its search direction: Sleijpen and van der Vorst's reliable updates. Otherwise it starts afresh, which
@@ -10,14 +10,17 @@ import { type Operator, type Vector, vectorIn } from './operator.js';
 import type { Goal, Report, Solver, Stop } from './solver.js';
 import { axpby, norm2, residualNorm, setScaled } from './vectors.js';
 
-/** The most by which one round is asked to reduce the residual. The inner recursion drifts beyond that. */
-const BEST_REDUCTION = { half: 0.1, single: 5e-4, double: 1e-15 };
-
-/** Rounding errors follow the largest residual of a round, so it also ends at this fraction of that. */
-const DROP_FROM_PEAK = { half: 0.01, single: 0, double: 0 };
-
-/** The most by which the true residual may exceed the inner one, as a factor, for the inner method to go on. */
-const DRIFT_LIMIT = 1.5;
+/**
+ * By the storage of the inner method:
+ * - `reduction` is the most by which one round is asked to reduce the residual. The recursion drifts beyond that.
+ * - Rounding errors follow the largest residual of a round, so it also ends at `dropFromPeak` times that.
+ * - `drift` is the most by which the true residual may exceed the inner one, as a factor, for the method to go on.
+ */
+const ROUNDS = {
+  half: { reduction: 0.1, dropFromPeak: 0.01, drift: 4 },
+  single: { reduction: 5e-4, dropFromPeak: 0, drift: 1.5 },
+  double: { reduction: 1e-15, dropFromPeak: 0, drift: 1.5 },
+};
 
 /** Rounds in a row that fail to halve the best residual so far, before the solve gives up. */
 const PATIENCE = 3;
@@ -31,7 +34,7 @@ function roundTolerance(remaining: number, best: number): number {
 export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<A> }): Solver<A> {
   return (A) => {
     const rough = inner(A);
-    const { storage = rough.precision } = rough;
+    const limits = ROUNDS[rough.storage ?? rough.precision];
     const r = vectorIn(A.space, 'double');
     const defect = vectorIn(A.space, rough.precision);
     const correction = vectorIn(A.space, rough.precision);
@@ -58,9 +61,9 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
         const rNorm = residual * bNorm;
         setScaled(defect, 1 / rNorm, latest);
         const roundGoal = {
-          tolerance: roundTolerance(goal.tolerance / residual, BEST_REDUCTION[storage]),
+          tolerance: roundTolerance(goal.tolerance / residual, limits.reduction),
           maxIterations: goal.maxIterations - history.length,
-          dropFromPeak: DROP_FROM_PEAK[storage],
+          dropFromPeak: limits.dropFromPeak,
         };
         const round = await (reduction !== undefined && rough.resume
           ? rough.resume(correction, defect, roundGoal, 1 / reduction)
@@ -77,7 +80,7 @@ export function defectCorrection<A extends Operator>({ inner }: { inner: Solver<
         const trueReduction = nextNorm / rNorm;
         residual = nextNorm / bNorm;
         if (round.iterations > 0) history[history.length - 1] = residual;
-        if (round.stop === 'converged' && trueReduction < DRIFT_LIMIT * round.residual)
+        if (round.stop === 'converged' && trueReduction < limits.drift * round.residual)
           reduction = trueReduction;
 
         const endedAfterPeak = round.stop === 'converged' && round.residual > 2 * roundGoal.tolerance;

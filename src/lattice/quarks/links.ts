@@ -39,7 +39,7 @@ export interface LinkArray {
 /** `access` is `streams` for a kernel that reads each link once. */
 export function readsLinks(access = reads): Parameter<LinkArray, FieldView<ColourMatrix>> {
   return {
-    variant: ({ array, format }) => `${array.type} ${format.reals}`,
+    variant: ({ array, format }) => `${access(format).variant(array)} ${format.reals}`,
     declare: ({ array, format }) => access(format).declare(array),
     bind: ({ array }, bindings) => bindings.arrays.push(array),
   };

@@ -45,7 +45,7 @@ import { eachSpin, Spinor, SPINOR_REALS, spinorField } from './spinor.js';
 export const HOP_FLOPS = 1320;
 
 /** With more than the compiler would take, a thread asks for the next directions while it works on one. */
-const REGISTERS = { half: 128, single: 168, double: undefined };
+const REGISTERS = { half: 128, single: 168, double: 255 };
 
 /** All that makes up V. Its precision is that of the arithmetic. */
 export const hoppingParameters = {
@@ -132,7 +132,7 @@ export const hop = kernel({
 
         const link = links.at(select(forward, x.link(mu), y.link(mu)));
         const transport = select(forward, link, link.adjoint());
-        const half = across({ geometry, x, mu, ahead: forward, column, columns }, region?.halo, (there) =>
+        const half = across({ geometry, x, mu, ahead: forward, y, column, columns }, region?.halo, (there) =>
           source.at(inColumn(geometry, column, there)).project(mu, sign),
         );
         const moved = eachSpin((spin) => transport.apply(half[spin].times(phase)));

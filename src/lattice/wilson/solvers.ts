@@ -20,7 +20,7 @@ import type { WilsonOperator } from './operator.js';
 import { SPINOR_REALS } from './spinor.js';
 
 /** Below this many sites of a parity on one device, the fields of a solve stay in a GPU's cache, and 16 bits gain little. */
-const FEWEST_SITES_FOR_HALF = 2 ** 16;
+const FEWEST_SITES_FOR_HALF = 2 ** 17;
 
 /** Whether `mixed` precision means 16 bits. CG needs so many more iterations in those that a light quark gains nothing. */
 function halfPays({ method }: SolverChoice, { device, length }: Space): boolean {
