@@ -1,5 +1,7 @@
 /** Whole trajectories, of two flavours of Wilson quarks and of stout RHMC with 2 + 1 flavours. */
+import type { Command } from '../src/compute/backend.js';
 import { formatBytes } from '../src/compute/description.js';
+import type { Device } from '../src/compute/device.js';
 import { parseJob } from '../src/kinds/job.js';
 import { chainTheory, type HmcSpec, seaQuarksOf } from '../src/kinds/lattice/hmc-spec.js';
 import { describeExtents, type Extents, volumeOf } from '../src/lattice/extents.js';
@@ -25,6 +27,29 @@ interface Chain {
 
 const QUENCHED_SWEEPS = 20;
 
+/** On larger lattices the host's share is too small to be seen, and the trajectory too long to be repeated. */
+const LARGEST_REPEATED = 16 ** 4;
+
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
+
+/**
+ * Times `work`, and notes all that it queues. From the same state those commands do the same again, so they can be
+ * queued with no wait and no decision in between. What that saves is the time for which the device waited for the host.
+ */
+async function timedAndNoted(device: Device, work: () => Promise<void>) {
+  const commands: Command[] = [];
+  const enqueue = device.enqueue.bind(device);
+  device.enqueue = (command, ...cost) => {
+    commands.push(command);
+    enqueue(command, ...cost);
+  };
+  try {
+    return { time: await timedOnce(device, work), commands };
+  } finally {
+    device.enqueue = enqueue;
+  }
+}
+
 async function timeTrajectory(bench: Bench, chain: Chain): Promise<Figure[]> {
   const { device } = bench;
   const [steps, warmUp] = sizeClassOf(device) === 'cpu' ? [2, 0] : [chain.steps, chain.warmUp];
@@ -46,20 +71,32 @@ async function timeTrajectory(bench: Bench, chain: Chain): Promise<Figure[]> {
   const oneStep = { length: 1 / chain.steps, integrator: { ...dynamics.integrator, steps: 1 } };
   await followTrajectory({ ...dynamics, ...oneStep }, { seed: 2, step: 0 });
   for (let step = 1; step <= warmUp; step++) await follow(step);
-  const time = await timedOnce(device, () => device.phase('the rest', () => follow(warmUp + 1)));
+  const start = device.array(gauge.links.type, gauge.links.length);
+  start.copyFrom(gauge.links);
+  const { time, commands } = await timedAndNoted(device, () =>
+    device.phase('the rest', () => follow(warmUp + 1)),
+  );
+  const phases = device.timings.totals().filter(({ bytes }) => bytes > 0 && !bench.onlyHeadlines);
 
   const notes = [
     `${describeExtents(spec.lattice)}, ${steps} steps`,
     `${iterations} iterations`,
     `ΔH ${deltaH.toPrecision(2)}`,
-    `holds ${formatBytes(device.heldBytes)}`,
+    `holds ${formatBytes(device.heldBytes - start.paddedBytes)}`,
   ];
-  const phases = device.timings.totals().filter(({ bytes }) => bytes > 0 && !bench.onlyHeadlines);
+  if (sizeClassOf(device) === 'gpu' && gauge.geometry.volume <= LARGEST_REPEATED) {
+    const firstLinks = async () => (await gauge.links.read(0, 64)).join();
+    const end = await firstLinks();
+    gauge.links.copyFrom(start);
+    const unhindered = await timedOnce(device, () => commands.forEach((command) => device.enqueue(command)));
+    if ((await firstLinks()) !== end) throw new Error('the repeated trajectory ended elsewhere');
+    notes.push(`the GPU waits for the host for ${percent(1 - unhindered.seconds / time.seconds)}`);
+  }
   return [
     { ...besideCopy(`${chain.name}, a trajectory`, time, bench), note: notes.join('; ') },
     ...phases.map((timing) => ({
       ...besideCopy(`${chain.name}: ${timing.phase}`, timing, bench),
-      note: `${((100 * timing.seconds) / time.seconds).toFixed(1)}% of the trajectory`,
+      note: `${percent(timing.seconds / time.seconds)} of the trajectory`,
     })),
   ];
 }
