@@ -51,6 +51,6 @@ function measureOnEach(request: Request): Map<number, Measured> {
 
 process.env.ERGODIC_THREADS ??= '1';
 const lines = values.project
-  ? await projection(backend, extents, measureOnEach({ backend, extents: [], particles, countsOnly: true }))
+  ? projection(backend, extents, measureOnEach({ backend, extents: [], particles, countsOnly: true }))
   : comparison(measureOnEach({ backend, extents, particles }));
-process.stdout.write(`${lines.join('\n')}\n`);
+for await (const line of lines) process.stdout.write(`${line}\n`);

@@ -6,6 +6,7 @@ import type { Iteration, Network, TreeLoad } from './model.js';
 import type { TreeScaling } from './tree.js';
 import { wilsonScaling } from './wilson.js';
 
+export const LEAST_SECONDS = 0.3;
 const LONG_MESSAGE_BYTES = 2 ** 18;
 /** The customary counts, by which the walk's work is weighed. */
 const FLOPS = { particle: 23, cell: 65 };
@@ -29,33 +30,27 @@ export function networkOf(ranks: Communicator): Network {
   return { latency, bandwidth: LONG_MESSAGE_BYTES / (ringSeconds(ranks, LONG_MESSAGE_BYTES, 500) - latency) };
 }
 
-/** The Wilson solve of the first of so many ranks, whose neighbours send zeros after a delay. */
-async function imagined(
-  device: Device,
-  extent: number,
-  ranks: number,
-  delay: number,
-  takesGpuMemory: boolean,
-) {
-  const wait = () => {
-    for (const end = performance.now() + 1000 * delay; performance.now() < end;);
-  };
-  const transport = { ...firstOf(ranks), takesGpuMemory, transfer: () => ({ wait }) };
-  const first = new Device(device.backend, device.handicap, new Communicator(transport));
-  return wilsonScaling(first, extent, { leastSeconds: 0.5 });
-}
-
+/** From the Wilson solve of the first of so many ranks, whose neighbours send zeros: at once, and then late. */
 export async function iterationOf(
-  device: Device,
+  { backend, handicap }: Device,
   extent: number,
   ranks: number,
   takesGpuMemory = false,
 ): Promise<Iteration> {
-  const prompt = await imagined(device, extent, ranks, 0, takesGpuMemory);
+  let delay = 0;
+  function wait(): void {
+    const end = performance.now() + 1000 * delay;
+    while (performance.now() < end);
+  }
+  const transport = { ...firstOf(ranks), takesGpuMemory, transfer: () => ({ wait }) };
+  const first = new Device(backend, handicap, new Communicator(transport));
+  const solve = () => wilsonScaling(first, extent, { leastSeconds: LEAST_SECONDS });
+
+  const prompt = await solve();
   // On cpu the core that computes also moves the messages, so it hides none of their time.
-  if (device.info.backend === 'cpu') return { ...prompt, hiddenSeconds: 0 };
-  const delay = prompt.seconds / prompt.exchanges;
-  const late = await imagined(device, extent, ranks, delay, takesGpuMemory);
+  if (backend.info.backend === 'cpu') return { ...prompt, hiddenSeconds: 0 };
+  delay = prompt.seconds / prompt.exchanges;
+  const late = await solve();
   return {
     ...prompt,
     hiddenSeconds: Math.max(0, delay - (late.seconds - prompt.seconds) / prompt.exchanges),

@@ -3,7 +3,7 @@ import type { BackendName } from '../../src/compute/description.js';
 import type { Device } from '../../src/compute/device.js';
 import { openDevice } from '../../src/compute/open.js';
 import { line, milliseconds, percent } from './columns.js';
-import { iterationOf, loadOf } from './inputs.js';
+import { iterationOf, LEAST_SECONDS, loadOf } from './inputs.js';
 import { type Iteration, iterationSeconds, loadOn, type Network, treeSeconds } from './model.js';
 import type { Measured } from './rank.js';
 import type { TreeScaling } from './tree.js';
@@ -21,7 +21,7 @@ const NETWORKS: (Network & { name: string; takesGpuMemory: boolean })[] = [
 ];
 
 async function wilson(device: Device, extent: number): Promise<string[]> {
-  const one = await wilsonScaling(device, extent);
+  const one = await wilsonScaling(device, extent, { leastSeconds: LEAST_SECONDS });
   const measured = new Map<string, Iteration>();
   const rows = [];
   for (const network of NETWORKS) {
@@ -63,14 +63,14 @@ function tree(runs: ReadonlyMap<number, Measured>): string[] {
 }
 
 /** The ranks of `runs` may have shared one device, as only their counts are used. */
-export async function projection(
+export async function* projection(
   backend: BackendName,
   extents: readonly number[],
   runs: ReadonlyMap<number, Measured>,
-): Promise<string[]> {
+): AsyncGenerator<string> {
   const device = await openDevice(backend);
-  const lines = [`A MODEL of weak-scaling efficiency, for devices like this ${device.info.name}`];
-  for (const extent of extents) lines.push(...(await wilson(device, extent)));
+  yield `A MODEL of weak-scaling efficiency, for devices like this ${device.info.name}`;
+  yield* tree(runs);
+  for (const extent of extents) yield* await wilson(device, extent);
   await device.close();
-  return [...lines, ...tree(runs)];
 }

@@ -4,7 +4,7 @@ import { Device } from '../../src/compute/device.js';
 import { countDevices, openDevice } from '../../src/compute/open.js';
 import { joinRanks } from '../../src/compute/ranks/mpi.js';
 import { launcherLocalRank } from '../../src/compute/ranks/settings.js';
-import { iterationOf, networkOf } from './inputs.js';
+import { iterationOf, LEAST_SECONDS, networkOf } from './inputs.js';
 import type { Iteration, Network } from './model.js';
 import { type TreeScaling, treeScaling } from './tree.js';
 import { type WilsonScaling, wilsonScaling } from './wilson.js';
@@ -50,7 +50,7 @@ async function measure(device: Device, { extents, particles, countsOnly }: Reque
   if (ranks.size > 1) measured.network = networkOf(ranks);
 
   for (const extent of extents) {
-    const real = await wilsonScaling(device, extent);
+    const real = await wilsonScaling(device, extent, { leastSeconds: LEAST_SECONDS });
     const own = ranks.size > 1 ? await iterationOf(device, extent, ranks.size) : undefined;
     const withoutNetwork = own && { ...own, seconds: slowest(own.seconds) };
     measured.wilson.push({ extent, real, ...(withoutNetwork && { withoutNetwork }) });
@@ -71,5 +71,5 @@ const ranks = joinRanks();
 const device = new Device(backend, handicap, ranks);
 const measured = await measure(device, request);
 if (ranks.isFirst) process.stdout.write(`${JSON.stringify(measured)}\n`);
-await device.close();
 ranks.leave();
+await device.close();

@@ -153,7 +153,7 @@ export class JoinedRanks extends Communicator {
     super(world);
   }
 
-  /** Every rank must call this before it exits, or the launcher takes it for lost. */
+  /** Every rank must call this before it exits, or the launcher takes it for lost, and before it closes its GPU. */
   leave(): void {
     this.shim.leave();
   }

@@ -15,8 +15,8 @@ try {
   const device = new Device(opened.backend, opened.handicap, ranks);
   const output = await run(device, input);
   if (ranks.isFirst) writeFileSync(join(folder, 'output'), serialize(output));
-  await device.close();
   ranks.leave();
+  await device.close();
 } catch (error) {
   console.error(`rank ${ranks.rank}:`, error);
   ranks.abort();
