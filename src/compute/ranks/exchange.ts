@@ -5,7 +5,10 @@ import type { Device } from '../device.js';
 import type { Communicator } from './communicator.js';
 import type { Parcel, Request } from './transport.js';
 
-/** The elements from `first` on go to the rank `to`, and the same stretch comes from the rank `from`. */
+/**
+ * The elements from `first` on go to the rank `to`, and the same stretch comes from the rank `from`.
+ * Both ends must have it at the same place in their lists.
+ */
 export interface Message {
   to: number;
   from: number;

@@ -158,14 +158,26 @@ function headerOf(mpicc: string): string {
   }
 }
 
+/** Some wrappers link against a folder that the loader does not search. */
+function runPathsOf(mpicc: string): string[] {
+  try {
+    const flags = run(mpicc, ['-show']).split(/\s+/);
+    return flags.filter((flag) => flag.startsWith('-L')).map((flag) => `-Wl,-rpath,${flag.slice(2)}`);
+  } catch {
+    return [];
+  }
+}
+
 /** Compiles and loads the shim, which starts nothing yet. Without a working MPI it throws an InputError. */
 export function loadShim(): Shim {
   const mpicc = process.env.MPICC || 'mpicc';
   const library = loadOrBuild({
     name: 'mpi',
     key: [SOURCE, process.platform, process.arch, headerOf(mpicc)],
-    build: (path) =>
-      run(mpicc, ['-O2', '-fPIC', '-shared', '-o', path, '-x', 'c', '-', '-x', 'none', '-ldl'], SOURCE),
+    build(path) {
+      const compiling = ['-O2', '-fPIC', '-shared', '-o', path, '-x', 'c', '-'];
+      run(mpicc, [...compiling, '-x', 'none', '-ldl', ...runPathsOf(mpicc)], SOURCE);
+    },
     // The plug-ins of an MPI look for its symbols among the process's own.
     load: (path) => koffi.load(path, { global: true }),
   });
