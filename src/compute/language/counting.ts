@@ -1,6 +1,6 @@
 /** Counts of the threads for which a condition holds. Within a subgroup a ballot does it, for far less than a sum. */
 import { select } from './control.js';
-import { ballot, thisThread, workgroupRunningSum } from './cooperation.js';
+import { ballot, thisThread, uniformly, workgroupRunningSum } from './cooperation.js';
 import { type Int, uint } from './numbers.js';
 import { Uint64 } from './uint64.js';
 import type { Bool } from './value.js';
@@ -13,10 +13,22 @@ export function countBefore(lanes: Uint64): Int {
   return lanes.and(one.shl(lane).sub(one)).popCount();
 }
 
-/** Among the threads of the workgroup before this one, and among all of them. */
-export function workgroupCount(condition: Bool): { before: Int; total: Int } {
+/** Over the threads of the workgroup before this one, and over all of them. */
+export type Counted = ReturnType<typeof workgroupRunningSum>;
+
+const oneIf = (condition: Bool) => select(condition, uint(1), uint(0));
+
+export function workgroupCount(condition: Bool): Counted {
   const { size, subgroupSize } = thisThread();
-  if (size === 1 || size > subgroupSize) return workgroupRunningSum(select(condition, uint(1), uint(0)));
+  if (size === 1 || size > subgroupSize) return workgroupRunningSum(oneIf(condition));
   const lanes = ballot(condition);
   return { before: countBefore(lanes), total: lanes.popCount() };
+}
+
+/** Up to four counts in a workgroup of under 256 threads. Their totals pass through `uniformly` in one word. */
+export function uniformCounts<T extends Bool[]>(...conditions: T): { [K in keyof T]: Counted } {
+  const counts = conditions.map(workgroupCount);
+  const word = uniformly(counts.reduce((bytes, { total }, k) => bytes.or(total.shl(8 * k)), uint(0)));
+  const unpacked = counts.map(({ before }, k) => ({ before, total: word.shr(8 * k).and(255) }));
+  return unpacked as { [K in keyof T]: Counted };
 }

@@ -63,7 +63,9 @@ export function keyWords(cube: CubeView, position: Vector): () => Int {
     const scaled = fraction.get().times(2 ** LEVELS_PER_WORD);
     const whole = scaled.map((x) => x.floor());
     fraction.set(scaled.sub(whole));
-    return encode([whole.x.truncate('u32'), whole.y.truncate('u32'), whole.z.truncate('u32')]);
+    // Ten bits fit a single, whose conversion is far cheaper where doubles are emulated.
+    const { x, y, z } = whole.to('single');
+    return encode([x.truncate('u32'), y.truncate('u32'), z.truncate('u32')]);
   };
 }
 

@@ -37,7 +37,7 @@ const USUAL_WORDS = 2;
 const CROWDED_LEAF = 512;
 
 /** Short launches let a job stop soon, and keep a desktop's watchdog from resetting its GPU. */
-const GROUPS_PER_LAUNCH = { cpu: 2 ** 14, webgpu: 2 ** 17, cuda: 2 ** 20 };
+const GROUPS_PER_LAUNCH = { cpu: 2 ** 14, webgpu: 2 ** 18, cuda: 2 ** 20 };
 
 /** Cells with the particles of their leaves. A cell whose span counts none is pruned: it is never opened. */
 export interface Tree {

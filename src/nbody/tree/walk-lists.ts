@@ -1,5 +1,5 @@
 /** What the threads of one walk share: the stack of cells to look at, and the lists of sources to feel. */
-import { workgroupCount } from '../../compute/language/counting.js';
+import type { Counted } from '../../compute/language/counting.js';
 import {
   type ArrayView,
   barrier,
@@ -18,7 +18,6 @@ import {
   workgroupRunningSum,
 } from '../../compute/language/index.js';
 
-type RunningSum = ReturnType<typeof workgroupRunningSum>;
 type Counter = ReturnType<typeof variable<Int>>;
 
 /**
@@ -44,7 +43,6 @@ export class CellStack {
   pushRoot(): void {
     when(this.thread.member.eq(0), () => this.entries.set(0, 0));
     this.height.set(uint(1));
-    barrier();
   }
 
   /** A cell for each thread, as far as they go. The others get the root, and `present` is false. */
@@ -62,17 +60,17 @@ export class CellStack {
 
     const remaining = height.sub(height.min(size / 8));
     const [place, child] = [remaining.add(member.shr(3)), member.and(7)];
+    barrier();
     const entry = this.entries.at(select(place.lt(height), place, uint(0)));
     const present = place.lt(height).and(child.le(entry.and(7)));
     this.height.set(remaining);
-    barrier();
     return { cell: select(present, entry.shr(3).add(child), uint(0)), present };
   }
 
-  push(children: Int, isOpened: Bool): void {
-    const { before, total } = workgroupCount(isOpened);
+  /** `counted` is that of `isOpened` from `uniformCounts`, whose barrier keeps this from overtaking the last `pop`. */
+  push(children: Int, isOpened: Bool, { before, total }: Counted): void {
     when(isOpened, () => this.entries.set(this.height.get().add(before), children));
-    this.height.update((height) => height.add(uniformly(total)));
+    this.height.update((height) => height.add(total));
   }
 }
 
@@ -100,19 +98,19 @@ export class InteractionList {
 
   /** Each thread adds `count` sources from `first` on, however many. If `isLast`, the list is left empty. */
   add(first: Int, count: Int, isLast: Bool): void {
-    this.append(first, count, workgroupRunningSum(count), isLast);
+    const { before, total } = workgroupRunningSum(count);
+    this.append(first, count, { before, total: uniformly(total) }, isLast);
   }
 
-  /** The same for one source or none. */
-  addIf(isWanted: Bool, source: Int, isLast: Bool): void {
-    this.append(source, select(isWanted, uint(1), uint(0)), workgroupCount(isWanted), isLast);
+  /** The same for one source or none. `counted` is that of `isWanted` from `uniformCounts`. */
+  addIf(isWanted: Bool, source: Int, counted: Counted, isLast: Bool): void {
+    const count = select(isWanted, uint(1), uint(0));
+    when(counted.total.gt(0).or(isLast), () => this.append(source, count, counted, isLast));
   }
 
-  private append(first: Int, count: Int, { before, total: sum }: RunningSum, isLast: Bool): void {
-    const total = uniformly(sum);
+  private append(first: Int, count: Int, { before, total }: Counted, isLast: Bool): void {
     const added = variable(uint(0));
     loop(() => {
-      breakIf(total.eq(0).and(isLast.not()));
       const [from, length] = [added.get(), this.length.get()];
       const below = total.min(from.add(this.capacity).sub(length));
       forRange({ from: from.max(before), below: below.min(before.add(count)) }, (number) =>

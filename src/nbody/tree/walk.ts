@@ -17,7 +17,7 @@ import {
   struct,
   writes,
 } from '../../compute/kernel.js';
-import { workgroupCount } from '../../compute/language/counting.js';
+import { uniformCounts, workgroupCount } from '../../compute/language/counting.js';
 import {
   Bool,
   breakIf,
@@ -51,7 +51,7 @@ export function walkersOn({ workgroupSize, subgroupSize }: Target): number {
  * A cell goes into the group's series where the group's radius is below this share of θ times the distance. The series
  * then errs as θ³, like the multipole, and by far less.
  */
-const SERIES_ANGLE = 0.25;
+const SERIES_ANGLE = 0.18;
 
 /** Sources that are no target have this index. */
 const STRANGER = 2 ** 32 - 1;
@@ -155,9 +155,14 @@ export const walkTree = cooperativeKernel({
         const softening = softenings ? multipole.softening.max(targetSoftening) : sources.softening;
         when(joinsSeries, () => farField.add({ ...multipole, softening }));
 
-        stack.push(children, isOpened.and(children.ne(0)));
-        multipoles.addIf(isAccepted.and(joinsSeries.not()), cell, isLast);
-        particles.add(first, select(isOpened.and(children.eq(0)), count, uint(0)), isLast);
+        const isListed = isAccepted.and(joinsSeries.not());
+        const [isBranch, isLeaf] = [isOpened.and(children.ne(0)), isOpened.and(children.eq(0))];
+        const [branches, listed, leaves] = uniformCounts(isBranch, isListed, isLeaf);
+        stack.push(children, isBranch, branches);
+        multipoles.addIf(isListed, cell, listed, isLast);
+        when(leaves.total.gt(0).or(isLast), () =>
+          particles.add(first, select(isLeaf, count, uint(0)), isLast),
+        );
         breakIf(isLast);
       });
     }
