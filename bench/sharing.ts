@@ -56,9 +56,12 @@ async function trajectoriesPerSecond(service: Service, spec: object, replicas: n
     kind: 'lattice.hmc',
     spec: { ...spec, start: 'hot', thermalization: 0, trajectories: 1_000_000 },
   };
+  const began = performance.now();
   const { id } = await service.json<{ id: string }>('/v1/campaigns', { job, replicas, seed: 1 });
   const settled = async () => (await stepsOf(service, id)).filter((steps) => steps >= SETTLING_STEPS).length;
   while ((await settled()) < atOnce) await sleep(POLL_MS);
+  const settling = ((performance.now() - began) / 1000).toFixed(1);
+  process.stderr.write(`${atOnce} took ${settling} s to start and settle\n`);
   const first = await nextCount(service, id);
   await sleep(1000 * Number(values.seconds));
   const last = await nextCount(service, id);

@@ -4,7 +4,13 @@
  */
 import { messageOf } from '../src/io/message-of.js';
 import type { Claimant } from '../src/platform/jobs/attempts.js';
-import { type Claim, claimBeside, crashesOf, nextInTurn } from '../src/platform/jobs/scheduling.js';
+import {
+  type Claim,
+  claimBeside,
+  crashesOf,
+  nextInTurn,
+  waitingFor,
+} from '../src/platform/jobs/scheduling.js';
 import { mayShare } from '../src/platform/jobs/turns.js';
 import { classOf } from '../src/platform/queue/resource-class.js';
 import { pause } from '../src/platform/timing.js';
@@ -83,7 +89,10 @@ export class Lanes {
         return;
       }
       if (this.running.size === this.openLanes) {
-        await this.openMoreLanes();
+        const room = this.most - this.openLanes;
+        const waiting = (await waitingFor(platform, claimant, room)).filter(admits);
+        await this.openMoreLanes(Math.min(room, waiting.length));
+        if (waiting.length === 0) return;
       } else {
         const claim = await claimBeside(platform, next, claimant);
         if (claim) this.start(claim);
@@ -92,9 +101,9 @@ export class Lanes {
   }
 
   /** Side by side, as each thread takes a while to load its code. */
-  private async openMoreLanes(): Promise<void> {
+  private async openMoreLanes(count: number): Promise<void> {
     const { child, assignment } = this.open;
-    const openings = Array.from({ length: this.width - this.openLanes }, (_, more) =>
+    const openings = Array.from({ length: count }, (_, more) =>
       child.ask({ type: 'open', ...assignment }, this.openLanes + more),
     );
     for (const opening of await Promise.allSettled(openings)) {

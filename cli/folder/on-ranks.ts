@@ -41,6 +41,6 @@ export async function simulateOnRanks({
     if (!(error instanceof ChildLost)) throw error;
     const folder = await RunFolder.open(task.out, task.provenance, progress);
     await folder.rewind();
-    return resumable(folder, 'failed', error.message);
+    return resumable(folder, error.reason === 'dismissed' ? 'paused' : 'failed', error.message);
   }
 }

@@ -53,19 +53,26 @@ export class Crew<Answer, News = never> {
     // Out of the terminal's process group: at a Ctrl-C it would kill the ranks before they have checkpointed.
     this.process = spawn(launcher.path, args, { env, detached: true });
     this.process.stdin.on('error', () => undefined);
-    this.process.stderr.setEncoding('utf8').on('data', (text: string) => this.lastWords.add(text));
-    createInterface({ input: this.process.stdout }).on('line', (line) => this.read(line));
+    for (const input of [this.process.stdout, this.process.stderr])
+      createInterface({ input }).on('line', (line) => this.read(line));
     this.send({ type: 'start', ...start });
 
     this.silences = Array.from({ length: seating.ranks }, () => ({ seconds: 0 }));
     const watch = setInterval(() => this.look(beatSeconds, silenceSeconds), 1000 * beatSeconds);
-    this.answer = this.untilExit(basename(launcher.path)).finally(() => clearInterval(watch));
+    const kill = () => this.kill();
+    process.on('exit', kill);
+    this.answer = this.untilExit(basename(launcher.path)).finally(() => {
+      clearInterval(watch);
+      process.off('exit', kill);
+    });
   }
 
   /** Tells the ranks to checkpoint and end, and kills them if they have not after `graceMs`. */
   stop(reason: string, graceMs?: number): void {
     if (this.isStopping) return;
     this.isStopping = true;
+    // The launcher may still be waiting for its nodes, and there is nothing to checkpoint.
+    if (!this.hasStarted) this.end(new ChildLost(reason, 'dismissed'));
     this.send({ type: 'stop', reason });
     if (graceMs !== undefined) setTimeout(() => this.kill(), graceMs).unref();
   }
@@ -76,6 +83,10 @@ export class Crew<Answer, News = never> {
 
   kill(): void {
     this.end(new ChildLost('the ranks were ended by their runner', 'dismissed'));
+  }
+
+  private get hasStarted(): boolean {
+    return this.silences.some(({ host }) => host !== undefined);
   }
 
   private async untilExit(name: string): Promise<Answer> {
@@ -97,7 +108,7 @@ export class Crew<Answer, News = never> {
         'memory',
       );
     const { gist } = this.lastWords;
-    const loss = this.silences.some(({ host }) => host) ? 'a rank was lost' : 'the ranks did not start';
+    const loss = this.hasStarted ? 'a rank was lost' : 'the ranks did not start';
     throw new ChildLost(`${loss}: ${name} ${how}${gist && `, saying: ${gist}`}`, 'died');
   }
 

@@ -1,6 +1,6 @@
 /**
  * The messages between the ranks of a job and the process that launched them, each a line of JSON. Every launcher
- * carries its standard input to the first rank, and the standard output of all ranks back, from whichever node.
+ * carries its standard input to the first rank, and the output of all ranks back, from whichever node.
  */
 import type { BackendName } from '../../src/compute/description.js';
 import type { Device } from '../../src/compute/device.js';

@@ -21,8 +21,10 @@ const thread = new Worker(new URL('rank-thread.js', import.meta.url), {
   env: SHARE_ENV,
 });
 
+/** A launcher may mix the ranks' output in mid-line, so what can be long has a stream that only the first rank uses. */
 function report(message: RankReport): void {
-  process.stdout.write(`${MARK}${JSON.stringify(message)}\n`);
+  const stream = message.type === 'answer' || message.type === 'news' ? process.stdout : process.stderr;
+  stream.write(`${MARK}${JSON.stringify(message)}\n`);
 }
 
 function fail(what: string): void {
@@ -52,6 +54,6 @@ watchPulse(pulse, hangSeconds() + silenceSeconds, (seconds) => {
   fail(`hung: its device did not answer for ${Math.ceil(seconds)} s`);
 });
 setInterval(() => process.ppid !== launcherPid && die(), ORPHAN_LOOK_MS);
-process.stdout.on('error', die);
+for (const stream of [process.stdout, process.stderr]) stream.on('error', die);
 leaveSignalsToParent();
 volunteerForOomKiller();

@@ -86,9 +86,21 @@ describe('a run on ranks', SLOW, () => {
     const launcher = JSON.stringify([at('site launcher'), '$(a word); *', '-np', '{ranks}']);
     const secrets = { DATABASE_URL: 'postgres://u:hush@nowhere/db', ERGODIC_TOKEN: 'hush' };
     const { json } = await ergodic([...RUN, '--ranks', '4', '--launcher', launcher], secrets);
+    expect(json().error).toBeUndefined();
     expect(json()).toMatchObject({ state: 'completed', files: [{ name: 'configuration-000008.ildg' }] });
     expect(readFileSync(at('arguments'), 'utf8')).toMatch(/^\$\(a word\); \*\n-np\n4\n/);
     expect(readFileSync(at('environment'), 'utf8')).not.toContain('hush');
+  });
+
+  it('can be stopped while its launcher waits for nodes', async () => {
+    const { start, at } = withJob();
+    writeFileSync(at('waiting'), '#!/bin/sh\n: > began\nexec sleep 600\n', { mode: 0o755 });
+    const run = start([...RUN, '--ranks', '2', '--launcher', './waiting']);
+    await run.reaches(() => existsSync(at('began')));
+    const everyone = descendantsOf(run.child.pid!);
+    run.pressCtrlC();
+    expect((await run.ended).json().state).toBe('paused');
+    expect(everyone.some(isRunningHere)).toBe(false);
   });
 
   it('refuses a launcher whose processes do not find each other', async () => {

@@ -48,10 +48,15 @@ function slotClassOf({ device, share = device }: Claimant): ResourceClass {
 
 /** Undefined where no job waits that the slot could run. */
 export async function nextInTurn(store: Store, claimant: Claimant): Promise<Candidate | undefined> {
-  const line = await firstInLine(store, slotClassOf(claimant), 1);
+  const line = await waitingFor(store, claimant, 1);
   const load = new Load([]);
   for (const job of line) load.add(job, job.running);
   return firstInTurn(line, load);
+}
+
+/** Up to `count` of each token's jobs that the slot could run. */
+export function waitingFor(store: Store, claimant: Claimant, count: number): Promise<Candidate[]> {
+  return firstInLine(store, slotClassOf(claimant), count);
 }
 
 /** How a slot that has been woken takes the job in turn. */
