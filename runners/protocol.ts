@@ -7,7 +7,7 @@ import { InputError } from '../src/io/input-error.js';
 import { messageOf } from '../src/io/message-of.js';
 import type { Attempt } from '../src/platform/jobs/attempts.js';
 import type { Ending } from '../src/platform/jobs/endings.js';
-import type { Failure } from '../src/platform/resources.js';
+import type { Failure } from '../src/platform/jobs/resources.js';
 
 export interface Assignment {
   /** Sent as a message, because any user of the machine can read a command line. */

@@ -10,7 +10,8 @@ import { showEnsembleObservable, tableOf } from '../../src/platform/ensembles/ob
 import * as resources from '../../src/platform/ensembles/resources.js';
 import { showJob } from '../../src/platform/jobs/queries.js';
 import { onlyPage } from '../../src/platform/paging.js';
-import { jobResourceSchema, pageSchema } from '../../src/platform/resources.js';
+import { jobResourceSchema } from '../../src/platform/jobs/resources.js';
+import { pageSchema } from '../../src/platform/resources.js';
 import { downloadResponses, sendFile } from '../download.js';
 import { emptyByDefault, jobParams, pageQuery } from '../requests.js';
 import { formatOf, formatQuery, sendTable, tableResponse } from '../tables.js';

@@ -4,7 +4,7 @@ import { formatBytes } from '../../src/compute/description.js';
 import { storeFile } from '../../src/platform/blobs/files.js';
 import { uploadLimit } from '../../src/platform/blobs/settings.js';
 import { Refusal } from '../../src/platform/errors.js';
-import { fileSchema } from '../../src/platform/resources.js';
+import { fileSchema } from '../../src/platform/blobs/resources.js';
 import { downloadResponses, sendFile } from '../download.js';
 import { judgedLater } from '../requests.js';
 import { routes } from './routes.js';

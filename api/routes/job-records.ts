@@ -6,10 +6,10 @@ import {
   logSchema,
   observableSchema,
   outputSchema,
-  pageSchema,
   seriesSchema,
   timingSchema,
-} from '../../src/platform/resources.js';
+} from '../../src/platform/jobs/resources.js';
+import { pageSchema } from '../../src/platform/resources.js';
 import { downloadResponses, sendFile } from '../download.js';
 import { jobParams, pageQuery } from '../requests.js';
 import { formatOf, formatQuery, sendTable, tableResponse } from '../tables.js';

@@ -13,7 +13,8 @@ import {
 import { finishDispatching } from '../../src/platform/jobs/dispatch-soon.js';
 import { listJobs, showJob } from '../../src/platform/jobs/queries.js';
 import { submitJob } from '../../src/platform/jobs/submit.js';
-import { jobResourceSchema, jobStateSchema, pageSchema } from '../../src/platform/resources.js';
+import { jobResourceSchema } from '../../src/platform/jobs/resources.js';
+import { jobStateSchema, pageSchema } from '../../src/platform/resources.js';
 import { idempotencyHeaders, idempotencyKeyOf } from '../idempotency.js';
 import { emptyByDefault, jobParams, judgedLater, pageQuery } from '../requests.js';
 import { routes } from './routes.js';

@@ -1,5 +1,6 @@
 import { onlyPage } from '../../src/platform/paging.js';
-import { pageSchema, runnerSchema } from '../../src/platform/resources.js';
+import { pageSchema } from '../../src/platform/resources.js';
+import { runnerSchema } from '../../src/platform/runner-resources.js';
 import { listRunners } from '../../src/platform/runners.js';
 import { routes } from './routes.js';
 

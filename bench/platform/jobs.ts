@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { openDevice } from '../../src/compute/open.js';
 import { parseJob } from '../../src/kinds/job.js';
 import { runJob, type Sink } from '../../src/kinds/run.js';
-import type { JobResource } from '../../src/platform/resources.js';
+import type { JobResource } from '../../src/platform/jobs/resources.js';
 import { type Figure, median, milliseconds, spread, timesOf } from './figures.js';
 import type { Service } from './service.js';
 

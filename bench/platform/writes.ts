@@ -8,7 +8,7 @@ import { claimJob } from '../../src/platform/jobs/attempts.js';
 import { DatabaseSink } from '../../src/platform/jobs/database-sink.js';
 import { endAttempt } from '../../src/platform/jobs/endings.js';
 import { documentOf, findJob } from '../../src/platform/jobs/rows.js';
-import type { JobResource } from '../../src/platform/resources.js';
+import type { JobResource } from '../../src/platform/jobs/resources.js';
 import type { Figure } from './figures.js';
 import type { Service } from './service.js';
 

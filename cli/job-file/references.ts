@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { isFileId } from '../../src/platform/resources.js';
+import { isFileId } from '../../src/platform/blobs/resources.js';
 import { suffixesOfParts } from './parts.js';
 
 export function locate(file: string, base: string): string {

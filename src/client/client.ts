@@ -5,19 +5,17 @@ import type { TableFormat } from '../io/table.js';
 import type { AnalysisRequest, AnalysisResource } from '../platform/analysis/resources.js';
 import type { JobForkRequest } from '../platform/ensembles/resources.js';
 import type { Identity } from '../platform/exports/resources.js';
+import type { FileResource } from '../platform/blobs/resources.js';
 import type {
-  FileResource,
   JobEvent,
   JobResource,
-  JobState,
-  KindResource,
   LogResource,
   ObservableResource,
   OutputResource,
-  Page,
-  RunnerResource,
   SeriesResource,
-} from '../platform/resources.js';
+} from '../platform/jobs/resources.js';
+import type { JobState, KindResource, Page } from '../platform/resources.js';
+import type { RunnerResource } from '../platform/runner-resources.js';
 import { Campaigns } from './campaigns.js';
 import { type ClientOptions, Connection, type Limit, route, withQuery } from './connection.js';
 import { Ensembles } from './ensembles.js';

@@ -10,7 +10,8 @@ import type {
   ImportRequest,
   ImportResult,
 } from '../platform/ensembles/resources.js';
-import type { JobResource, Page } from '../platform/resources.js';
+import type { JobResource } from '../platform/jobs/resources.js';
+import type { Page } from '../platform/resources.js';
 import { type Connection, type Limit, route, withQuery } from './connection.js';
 import { type ExportQuery, exportPath } from './exports.js';
 

@@ -1,4 +1,4 @@
-import type { JobEvent } from '../platform/resources.js';
+import type { JobEvent } from '../platform/jobs/resources.js';
 import { type Connection, route, ServiceError } from './connection.js';
 import { parseEventStream } from './event-stream.js';
 import { pause } from './pause.js';

@@ -31,18 +31,17 @@ export type {
   Origin,
 } from '../platform/ensembles/resources.js';
 export type { Identity } from '../platform/exports/resources.js';
+export type { FileResource } from '../platform/blobs/resources.js';
 export type {
-  FileResource,
   JobEvent,
   JobResource,
-  JobState,
-  KindResource,
   LogResource,
   ObservableResource,
   OutputResource,
-  RunnerResource,
   SeriesResource,
-} from '../platform/resources.js';
+} from '../platform/jobs/resources.js';
+export type { JobState, KindResource } from '../platform/resources.js';
+export type { RunnerResource } from '../platform/runner-resources.js';
 export type { CampaignQuery } from './campaigns.js';
 export type { EnsembleQuery } from './ensembles.js';
 export type { ExportQuery } from './exports.js';

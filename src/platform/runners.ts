@@ -4,7 +4,7 @@ import type { DeviceLimits } from '../compute/description.js';
 import { VERSION } from '../version.js';
 import type { Platform } from './platform.js';
 import { classesOf, type OfferedDevice, type ResourceClass, type Sharing } from './queue/resource-class.js';
-import type { RunnerResource } from './resources.js';
+import type { RunnerResource } from './runner-resources.js';
 import type { Store } from './store/store.js';
 
 export interface SlotDevice extends OfferedDevice, Sharing {

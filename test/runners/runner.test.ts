@@ -5,7 +5,8 @@ import { type Runner, startRunner } from '../../runners/runner.js';
 import { memorySource } from '../../src/io/byte-source.js';
 import { isRunningHere } from '../../src/io/process-identity.js';
 import { nextInTurn } from '../../src/platform/jobs/scheduling.js';
-import * as resources from '../../src/platform/resources.js';
+import * as resources from '../../src/platform/jobs/resources.js';
+import { runnerSchema } from '../../src/platform/runner-resources.js';
 import { VERSION } from '../../src/version.js';
 import { damaged, measuring, quenchedJob, until, workspace } from '../support/command.js';
 import { childOf } from '../support/processes.js';
@@ -163,7 +164,7 @@ describe.each(QUEUE_BACKENDS)('runners on the %s queue', (backend) => {
         [resources.observableSchema, (await client.observables(chain.id))[0]],
         [resources.timingSchema, (await client.timings(chain.id))[0]],
         [resources.logSchema, (await client.logs(chain.id))[0]],
-        [resources.runnerSchema, (await client.runners())[0]],
+        [runnerSchema, (await client.runners())[0]],
       ] as const;
       for (const [schema, answer] of answers) expect(Value.Errors(schema, answer)).toEqual([]);
     });

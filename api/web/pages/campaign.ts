@@ -1,5 +1,5 @@
 import type { CampaignResource } from '../../../src/platform/campaigns/resources.js';
-import type { JobResource } from '../../../src/platform/resources.js';
+import type { JobResource } from '../../../src/platform/jobs/resources.js';
 import { type Child, h } from '../core/dom.js';
 import { Feed } from '../core/feed.js';
 import { count, sentence, shortId } from '../core/format.js';

@@ -1,5 +1,5 @@
 /** One job. Its other parts are loaded again whenever the job itself shows that they may have changed. */
-import type { AttemptResource, JobResource } from '../../../src/platform/resources.js';
+import type { AttemptResource, JobResource } from '../../../src/platform/jobs/resources.js';
 import { type Child, h } from '../core/dom.js';
 import { Feed } from '../core/feed.js';
 import { count, duration, secondsBetween, sentence, shortId } from '../core/format.js';

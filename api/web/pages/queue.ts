@@ -1,5 +1,7 @@
 /** The runners and the jobs. */
-import type { JobResource, KindResource, RunnerResource } from '../../../src/platform/resources.js';
+import type { JobResource } from '../../../src/platform/jobs/resources.js';
+import type { KindResource } from '../../../src/platform/resources.js';
+import type { RunnerResource } from '../../../src/platform/runner-resources.js';
 import { type Child, h } from '../core/dom.js';
 import { Feed } from '../core/feed.js';
 import { bytes, NOTHING, rate } from '../core/format.js';

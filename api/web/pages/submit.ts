@@ -1,6 +1,6 @@
 /** The form that submits a job or a campaign, starting from an example. */
 import type { DryRunResource } from '../../../src/platform/campaigns/resources.js';
-import type { FileResource } from '../../../src/platform/resources.js';
+import type { FileResource } from '../../../src/platform/blobs/resources.js';
 import { type Child, h, update } from '../core/dom.js';
 import { Feed } from '../core/feed.js';
 import { bytes, counted, sentence } from '../core/format.js';

@@ -1,5 +1,6 @@
 /** The list of jobs, and what jobs and campaigns have in common: state, progress and controls. */
-import type { JobResource, JobState } from '../../../src/platform/resources.js';
+import type { JobResource } from '../../../src/platform/jobs/resources.js';
+import type { JobState } from '../../../src/platform/resources.js';
 import { type Child, h } from '../core/dom.js';
 import { count, duration, NOTHING, secondsBetween } from '../core/format.js';
 import { post, remove } from '../core/service.js';

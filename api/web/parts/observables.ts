@@ -1,5 +1,5 @@
 /** The observables of a job or of an ensemble: the history and histogram of one, and the averages of all. */
-import type { ObservableResource } from '../../../src/platform/resources.js';
+import type { ObservableResource } from '../../../src/platform/jobs/resources.js';
 import { type Child, h } from '../core/dom.js';
 import type { Feed } from '../core/feed.js';
 import { count, estimate, figure, sentence } from '../core/format.js';

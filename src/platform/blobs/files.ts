@@ -2,7 +2,7 @@
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
 import { quoted } from '../../io/quoted.js';
-import { type FileResource, isFileId } from '../resources.js';
+import { type FileResource, isFileId } from './resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';

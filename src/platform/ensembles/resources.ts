@@ -2,7 +2,8 @@
 import Type, { type Static } from 'typebox';
 import { COMMON_FIELDS, PRINTABLE } from '../../kinds/job.js';
 import { closed } from '../../kinds/schema.js';
-import { anyObject, fileSchema, nullable } from '../resources.js';
+import { fileSchema } from '../blobs/resources.js';
+import { anyObject, nullable } from '../resources.js';
 
 const MOST_FORKS = 1000;
 const MOST_IMPORTS = 10_000;

@@ -2,7 +2,8 @@
 import { exactJson } from '../../io/json.js';
 import type { Outcome } from '../../kinds/run.js';
 import type { Platform } from '../platform.js';
-import { type Failure, hasEnded } from '../resources.js';
+import type { Failure } from './resources.js';
+import { hasEnded } from '../resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import { patiently } from '../store/patience.js';

@@ -4,7 +4,8 @@
  */
 import { InputError } from '../../io/input-error.js';
 import { batched } from '../batched.js';
-import { hasEnded, type JobEvent } from '../resources.js';
+import type { JobEvent } from './resources.js';
+import { hasEnded } from '../resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import { readSteps } from '../store/measurements.js';

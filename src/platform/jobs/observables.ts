@@ -5,7 +5,7 @@ import { kindNamed } from '../../kinds/registry.js';
 import { derivedOf, quantityIn, summarizeQuantity, summarizeSeries } from '../../kinds/series.js';
 import type { Quantity } from '../../stats/derived.js';
 import { Refusal } from '../errors.js';
-import type { ObservableResource, SeriesResource } from '../resources.js';
+import type { ObservableResource, SeriesResource } from './resources.js';
 import type { Series } from '../store/generated/client.js';
 import { readSeries } from '../store/measurements.js';
 import type { Store } from '../store/store.js';

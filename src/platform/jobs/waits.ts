@@ -7,7 +7,7 @@ import { InputError } from '../../io/input-error.js';
 import { exactJson } from '../../io/json.js';
 import { DamagedBlobError } from '../blobs/blobs.js';
 import { joinEnsembles } from '../ensembles/membership.js';
-import type { Failure } from '../resources.js';
+import type { Failure } from './resources.js';
 import { execute } from '../store/execute.js';
 import { Prisma } from '../store/generated/client.js';
 import { storable, type Store, type Transaction } from '../store/store.js';

@@ -1,4 +1,4 @@
-import type { OutputResource } from '../../../../src/platform/resources.js';
+import type { OutputResource } from '../../../../src/platform/jobs/resources.js';
 import type { Child } from '../../core/dom.js';
 import { bytes, count } from '../../core/format.js';
 import { getAll, path } from '../../core/service.js';

@@ -1,4 +1,5 @@
-import type { LogResource, Page } from '../../../../src/platform/resources.js';
+import type { LogResource } from '../../../../src/platform/jobs/resources.js';
+import type { Page } from '../../../../src/platform/resources.js';
 import { type Child, h } from '../../core/dom.js';
 import { count } from '../../core/format.js';
 import { get, withQuery } from '../../core/service.js';

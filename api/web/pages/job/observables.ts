@@ -1,4 +1,4 @@
-import type { ObservableResource, SeriesResource } from '../../../../src/platform/resources.js';
+import type { ObservableResource, SeriesResource } from '../../../../src/platform/jobs/resources.js';
 import type { Child } from '../../core/dom.js';
 import { Feed } from '../../core/feed.js';
 import { counted, figure } from '../../core/format.js';

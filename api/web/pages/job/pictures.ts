@@ -1,5 +1,5 @@
 /** A job's pictures, one at a time. At the last one, the viewer follows those that the job goes on to write. */
-import type { OutputResource } from '../../../../src/platform/resources.js';
+import type { OutputResource } from '../../../../src/platform/jobs/resources.js';
 import { h, update } from '../../core/dom.js';
 import { Feed } from '../../core/feed.js';
 import { count } from '../../core/format.js';

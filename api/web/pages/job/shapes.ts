@@ -1,5 +1,5 @@
 /** The deformed shape of a structure, from its job's VTU file: one mode at a time, or the equilibrium under its loads. */
-import type { JobResource, OutputResource } from '../../../../src/platform/resources.js';
+import type { JobResource, OutputResource } from '../../../../src/platform/jobs/resources.js';
 import { h } from '../../core/dom.js';
 import { Feed } from '../../core/feed.js';
 import { figure } from '../../core/format.js';

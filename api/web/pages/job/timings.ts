@@ -1,6 +1,6 @@
 /** Where a job's time went, and how near each phase came to what the device can do. */
 import type { Static } from 'typebox';
-import type { JobResource, timingSchema } from '../../../../src/platform/resources.js';
+import type { JobResource, timingSchema } from '../../../../src/platform/jobs/resources.js';
 import type { Child } from '../../core/dom.js';
 import { count, duration, NOTHING, percent, rate } from '../../core/format.js';
 import { getAll } from '../../core/service.js';

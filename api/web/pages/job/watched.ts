@@ -1,4 +1,4 @@
-import type { JobResource } from '../../../../src/platform/resources.js';
+import type { JobResource } from '../../../../src/platform/jobs/resources.js';
 import { Feed, type Load } from '../../core/feed.js';
 import type { Visit } from '../../core/visit.js';
 
