@@ -44,23 +44,19 @@ const makeMarkers = kernel({
   },
 });
 
-const fillBins = kernel({
-  name: 'fillBins',
+const findBins = kernel({
+  name: 'findBins',
   parameters: {
     bins: writes(integers()),
-    /** Two sums of 64 bits for each bin: of particles, and of work. */
-    sums: atomics(),
     markers: reads(integers()),
     markerCount: integer(),
     bodies: reads(reals(4)),
     numbers: reads(integers()),
-    work: reads(integers()),
-    rungs: optional(reads(integers())),
     frame: frameParameter(),
     cube: cubeParameter(),
   },
-  cost: () => ({ flops: 300, bytes: 48 }),
-  body(particle, { bins, sums, markers, markerCount, bodies, numbers, work, rungs, frame, cube }) {
+  cost: () => ({ flops: 300, bytes: 40 }),
+  body(particle, { bins, markers, markerCount, bodies, numbers, frame, cube }) {
     // The markers that agree with the particle so far. Mostly there are none after the first word.
     const nextWord = keyWords(cube, frame.place(loadFour(bodies, particle)[0]));
     const [first, end] = [variable(uint(0)), variable(markerCount)];
@@ -79,6 +75,21 @@ const fillBins = kernel({
     const number = numbers.at(particle);
     const bin = firstPlace(first.get(), end.get(), (marker) => wordOf(marker, uint(MOST_WORDS)).gt(number));
     bins.set(particle, bin);
+  },
+});
+
+const sumBins = kernel({
+  name: 'sumBins',
+  parameters: {
+    /** Two of 64 bits for each bin: of particles, and of work. */
+    sums: atomics(),
+    bins: reads(integers()),
+    work: reads(integers()),
+    rungs: optional(reads(integers())),
+  },
+  cost: () => ({ flops: 0, bytes: 12 }),
+  body(particle, { sums, bins, work, rungs }) {
+    const bin = bins.at(particle);
     sums.atomic('add', bin.mul(4), 1);
     // A particle on rung r has its force summed 2^r times in a step.
     const once = new Uint64(work.at(particle).max(1));
@@ -96,6 +107,11 @@ function inCurveOrder(markers: Uint32Array): Uint32Array {
   return markers.map(
     (_, at) => markers[(starts[Math.floor(at / MARKER_WORDS)] as number) + (at % MARKER_WORDS)] as number,
   );
+}
+
+export interface Space {
+  frame: Frame;
+  cube: Cube;
 }
 
 export interface Workload {
@@ -130,24 +146,33 @@ export class CurveBins {
     return Sample.bytes(size) + (32 + 4 * MARKER_WORDS + 16 + 4) * (size + 1);
   }
 
-  /** Writes each particle's bin, and gives the totals over all ranks. */
-  async fill(bins: Words, workload: Workload, space: { frame: Frame; cube: Cube }): Promise<Bins> {
-    const { device, sample, sampled, markers, sums } = this;
-    const { bodies, count } = this.particles;
-    sampled.write(await sample.of(bodies));
+  /** Lets the bins begin where the particles of the sample now are. */
+  async mark(space: Space): Promise<void> {
+    const { device, sample, sampled, markers } = this;
+    sampled.write(await sample.of(this.particles.bodies));
     device.launch(makeMarkers, sample.size, { markers, bodies: sampled, numbers: sample.numbers, ...space });
     markers.write(inCurveOrder(await markers.read()));
+  }
 
-    sums.clear();
-    const mine = { bodies, numbers: this.share.numbers, ...workload };
-    device.launch(fillBins, count, {
+  /** Writes each particle's bin. */
+  find(bins: Words, space: Space): void {
+    const { device, sample, markers, share } = this;
+    const { bodies, count } = this.particles;
+    device.launch(findBins, count, {
       bins,
-      sums,
       markers,
       markerCount: sample.size,
-      ...mine,
+      bodies,
+      numbers: share.numbers,
       ...space,
     });
+  }
+
+  /** Over all ranks. */
+  async totals(bins: Words, workload: Workload): Promise<Bins> {
+    const { device, sums } = this;
+    sums.clear();
+    device.launch(sumBins, this.particles.count, { sums, bins, ...workload });
     const totals = device.ranks.sum(
       Float64Array.from(new BigUint64Array((await sums.read()).buffer), Number),
     );

@@ -1,16 +1,14 @@
 /**
- * Each rank owns one stretch of Hilbert's curve. The stretches are cut anew for every evaluation, so that they hold equal
+ * Each rank owns one stretch of Hilbert's curve. The stretches are cut anew at the end of each step, so that they hold equal
  * work, counted in the interactions that their particles last had. So the cuts are the only state that crosses a step:
  * given them, an evaluation repeats, and makes the same counts again.
  */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import { integers, kernel, reads, writes } from '../../compute/kernel.js';
-import type { Frame } from '../gravity/frame.js';
 import { capacityFor, capacityOf, mostOwned, type Particles, type Share } from '../particles.js';
-import type { Cube } from '../tree/cube.js';
 import { balancedCuts, type Cuts, cutsFit } from './balance.js';
-import { CurveBins } from './curve-bins.js';
+import { CurveBins, type Space } from './curve-bins.js';
 import { Migration } from './migration.js';
 
 type Words = DeviceArray<'u32'>;
@@ -82,23 +80,35 @@ export class Domains {
     };
   }
 
-  /** Cuts the curve through this cube, and moves each particle to the rank that owns its place. */
-  async arrange(frame: Frame, cube: Cube): Promise<void> {
-    const { device, migration, work, rungs, ticketsByBin: byBin } = this;
-    const { rank, size } = device.ranks;
+  /** Moves each particle to the rank that owns its place. A substep keeps the domains, unless one has grown too full. */
+  async arrange(space: Space, isSubstep: boolean): Promise<void> {
+    const { device, migration, ticketsByBin: byBin } = this;
     const { tickets } = migration;
     await device.phase('domains', async () => {
-      const bins = await this.bins.fill(tickets, { work, rungs }, { frame, cube });
-      const most = mostOwned(this.share.total, size);
-      if (!this.repeats || !cutsFit(this.cuts, bins, size, most)) this.cuts = balancedCuts(bins, size, most);
-      this.repeats = false;
-
-      const owners = new Uint32Array(byBin.length);
-      for (let owner = 0; owner < size; owner++)
-        owners.fill(owner === rank ? 0 : owner + 1, this.cuts[owner], this.cuts[owner + 1]);
-      byBin.write(owners);
+      if (isSubstep) this.bins.find(tickets, space);
+      else await this.cut(space);
       device.launch(issueTickets, this.particles.count, { tickets, byBin });
     });
-    await device.phase('migration', () => migration.migrate());
+    const fits = await device.phase('migration', () => migration.migrate());
+    if (!fits) await this.arrange(space, false);
+  }
+
+  /** It leaves each particle's bin as its ticket. */
+  private async cut(space: Space): Promise<void> {
+    const { bins, work, rungs } = this;
+    const { rank, size } = this.device.ranks;
+    const { tickets } = this.migration;
+    await bins.mark(space);
+    bins.find(tickets, space);
+    const totals = await bins.totals(tickets, { work, rungs });
+    const most = mostOwned(this.share.total, size);
+    if (!this.repeats || !cutsFit(this.cuts, totals, size, most))
+      this.cuts = balancedCuts(totals, size, most);
+    this.repeats = false;
+
+    const byBin = new Uint32Array(bins.count);
+    for (let owner = 0; owner < size; owner++)
+      byBin.fill(owner === rank ? 0 : owner + 1, this.cuts[owner], this.cuts[owner + 1]);
+    this.ticketsByBin.write(byBin);
   }
 }

@@ -2,7 +2,7 @@
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import { totalOf } from '../formats/batch.js';
-import { capacityOf, type Particles, type Share } from '../particles.js';
+import { capacityOf, mostOwned, type Particles, type Share } from '../particles.js';
 import { type Column, exchangeRows } from './parcels.js';
 import { gatherRows, Labelling, type Rows } from './rows.js';
 
@@ -43,11 +43,16 @@ export class Migration {
     return this.labelling.labels;
   }
 
-  async migrate(): Promise<void> {
+  /** Gives false, and moves none, if a rank would then own more than it may. */
+  async migrate(): Promise<boolean> {
     const { device, particles, labelling, luggage } = this;
     const [staying = 0, ...ends] = (await labelling.group(particles.count)).subarray(1);
-    const counts = ends.map((end, rank) => end - (ends[rank - 1] ?? staying));
+    const counts = ends.map((end, to) => end - (ends[to - 1] ?? staying));
     const leaving = particles.count - staying;
+
+    const { rank, size } = device.ranks;
+    const owned = device.ranks.sum(counts.with(rank, staying));
+    if (Math.max(...owned) > mostOwned(this.share.total, size)) return false;
 
     const departures: Column[] = [];
     for (const rows of luggage) {
@@ -63,6 +68,7 @@ export class Migration {
     const arrivals = exchangeRows(device.ranks, departures);
     const arriving = totalOf(arrivals[0]?.counts ?? []);
     if (leaving + arriving > 0) this.settle(arrivals, staying, staying + arriving);
+    return true;
   }
 
   /** In a spare array. */

@@ -36,7 +36,7 @@ export class TreeOnRanks implements PairSolver {
     const { device, law, softening, domains, own, essentials } = this;
     const { work } = domains;
     const cube = await device.phase('domains', () => this.findCube(particles, frame));
-    await domains.arrange(frame, cube);
+    await domains.arrange({ frame, cube }, active !== undefined);
     const tree = particles.count > 0 ? await own.build(particles, frame, cube, active) : undefined;
 
     return device.scope(async () => {

@@ -30,6 +30,13 @@ const BOXED = Array.from({ length: 6000 }, (_, index) => {
   );
 });
 
+/** Half of them fly through the other half in the middle of a step. */
+const STREAM = CLUSTER.slice(0, 3000).map((particle, index) =>
+  index % 2
+    ? particle
+    : { ...particle, position: particle.position.map((x) => x + 1000), velocity: [-1e4, -1e4, -1e4] },
+);
+
 const SETS = {
   cluster: { list: CLUSTER },
   everyCellOpened: { list: CLUSTER.slice(0, 1500), theta: 0 },
@@ -49,6 +56,7 @@ const CASES = {
   ...Object.fromEntries(
     Object.entries(SETS).map(([name, { list, ...rest }]) => [name, { batch: batchOf(list), ...rest }]),
   ),
+  streaming: { batch: batchOf(STREAM), stumbles: false },
   smooth: { batch: batchOf(CLUSTER.slice(0, 1000)), stumbles: false },
   stumbling: { batch: batchOf(CLUSTER.slice(0, 1000)), stumbles: true },
 };
@@ -115,6 +123,11 @@ describe.each(COUNTS)('gravity on %i ranks', SLOW, (ranks) => {
     const options = { method, precision: 'single', grid, softeningsDiffer: !grid } as const;
     const needs = [particleMemory(list.length, ranks), Gravity.memory(list.length, options, ranks)];
     expect(found[name].bytes / (needs[0].totalBytes + needs[1].totalBytes)).toBeCloseTo(1, 1);
+  });
+
+  it('cuts the domains again where a substep overfills one', () => {
+    const misses = found.streaming.map((x, at) => Math.abs(x - alone.streaming[at]));
+    expect(percentile(misses, 0.99)).toBeLessThan(1e-4);
   });
 
   it('leaves no trace of a step that fails', () => {
