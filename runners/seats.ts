@@ -11,6 +11,11 @@ export interface Seat {
   readonly isServing: boolean;
 }
 
+export interface Taken<Slot> {
+  others: Slot[];
+  release: () => void;
+}
+
 export class Seats<Slot extends Seat> {
   readonly slots: Slot[] = [];
   private readonly taken = new Map<Slot, Promise<void>>();
@@ -41,12 +46,15 @@ export class Seats<Slot extends Seat> {
     return most > 1 ? { most, slots, nodes: this.plan.nodes } : undefined;
   }
 
-  /** `slot` and as many others as make `count`, or undefined while too few are free. */
-  take(slot: Slot, count: number): { others: Slot[]; release: () => void } | undefined {
-    const free = this.peersOf(slot).filter((peer) => peer.isServing && !this.taken.has(peer));
-    const others = free.slice(0, count - 1);
-    if (this.taken.has(slot) || others.length < count - 1) return undefined;
+  /** How many slots a job can have that `slot` takes now. */
+  freeFor(slot: Slot): number {
+    return this.taken.has(slot) ? 0 : 1 + this.freePeersOf(slot).length;
+  }
 
+  /** `slot` and as many others as make `count`, or undefined while too few are free. */
+  take(slot: Slot, count: number): Taken<Slot> | undefined {
+    if (this.freeFor(slot) < count) return undefined;
+    const others = this.freePeersOf(slot).slice(0, count - 1);
     let resolve: () => void;
     const released = new Promise<void>((resolver) => (resolve = resolver));
     for (const one of [slot, ...others]) this.taken.set(one, released);
@@ -59,6 +67,10 @@ export class Seats<Slot extends Seat> {
 
   async untilFree(slot: Slot): Promise<void> {
     await this.taken.get(slot);
+  }
+
+  private freePeersOf(slot: Slot): Slot[] {
+    return this.peersOf(slot).filter((peer) => peer.isServing && !this.taken.has(peer));
   }
 
   /** The others that can hold whatever it can. */

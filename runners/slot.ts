@@ -1,14 +1,13 @@
 /** One device slot: it takes jobs from its queue while it has a sound child, and replaces a child that is spent. */
 import { messageOf } from '../src/io/message-of.js';
-import { type Claimant, claimJob } from '../src/platform/jobs/attempts.js';
 import { READER } from '../src/platform/jobs/readability.js';
-import { type Claim, takeNext, wakeAnother } from '../src/platform/jobs/scheduling.js';
-import type { Dispatch } from '../src/platform/queue/queues.js';
-import { classOf, type OfferedDevice, slotsHeldBy } from '../src/platform/queue/resource-class.js';
+import { type Claim, takeNext } from '../src/platform/jobs/scheduling.js';
+import { classOf, type OfferedDevice } from '../src/platform/queue/resource-class.js';
 import type { SlotDevice } from '../src/platform/runners.js';
 import { pause } from '../src/platform/timing.js';
 import { Lanes } from './lanes.js';
 import { ranksOf } from './performers.js';
+import { SeatTaker } from './seat-taker.js';
 import type { Seat, Seats } from './seats.js';
 import { SlotHealth } from './slot-health.js';
 import type { OpenChild, SlotPlan } from './slot-plan.js';
@@ -16,8 +15,6 @@ import { runClaim, type SlotContext } from './supervision.js';
 
 /** How often a slot that lacked memory looks whether it is back. */
 const MEMORY_LOOK_MS = 10_000;
-/** How often a slot looks whether enough others are free for the job in turn. */
-const SEATS_LOOK_MS = 500;
 
 /** Resolves once one of the signals has aborted, or after `ms`. */
 function untilAborted(signals: AbortSignal[], ms: number | undefined): Promise<void> {
@@ -42,7 +39,7 @@ export class Slot implements Seat {
 
   /** `announce` tells the database of a change in what `describe` gives. */
   constructor(
-    private readonly context: SlotContext,
+    readonly context: SlotContext,
     private readonly plan: SlotPlan,
     private readonly seats: Seats<Slot>,
     private readonly announce: () => Promise<void>,
@@ -99,7 +96,12 @@ export class Slot implements Seat {
       this.isServing && ![closing, allocation.ending, child.spent].some(({ aborted }) => aborted);
     const consumer = platform.queues.consume(classOf(share).queue, async (dispatch) => {
       // The reconciler offers a dropped dispatch again.
-      const seated = await this.claimWithSeats(dispatch, claimant, accepts);
+      const seated = await takeNext(
+        platform,
+        dispatch,
+        claimant,
+        new SeatTaker(this, this.seats, claimant, accepts),
+      );
       if (!seated) return;
       const { claim, others, release } = seated;
       const work =
@@ -110,34 +112,6 @@ export class Slot implements Seat {
     await untilAborted(reasons, this.health.isShortOfMemory ? MEMORY_LOOK_MS : undefined);
     this.isServing = false;
     await consumer.close();
-  }
-
-  /** It never passes over the job whose turn it is, so that one gets its slots as the jobs in them end. */
-  private claimWithSeats(
-    waker: Dispatch,
-    claimant: Claimant & { share: OfferedDevice },
-    accepts: () => boolean,
-  ) {
-    const { platform, closing } = this.context;
-    let passedOn: string | undefined;
-    const take = async (job: Claim['job']) => {
-      const seats = accepts() && this.seats.take(this, slotsHeldBy(job, classOf(claimant.share)));
-      if (!seats) {
-        if (passedOn !== job.id) await wakeAnother(platform, job);
-        passedOn = job.id;
-        await pause(SEATS_LOOK_MS, closing);
-        return undefined;
-      }
-      const otherSlots = seats.others.map(({ context }) => context.slot);
-      let attempt;
-      try {
-        attempt = await claimJob(platform, job, { ...claimant, otherSlots });
-        return attempt && { claim: { ...attempt, job }, ...seats };
-      } finally {
-        if (!attempt) seats.release();
-      }
-    };
-    return takeNext(platform, waker, claimant, { accepts, take });
   }
 
   /** The ranks get the devices to themselves: a warm child holds memory, and a GPU may allow only one process. */

@@ -118,3 +118,14 @@ it('frees all the slots of a job of ranks that yields', () => {
   const urgent = () => waiting(BOB, { priority: 1 });
   expect(yielders([urgent(), urgent()], jobs)).toEqual(['wide']);
 });
+
+it("takes back a slot from its token's later job, once that lets a job of ranks start", () => {
+  const [first, second] = runnerOf('a', 2);
+  const wide = [waiting(ANN, { ranks: 2, queuedAt: 5 })];
+  const [earlier, later] = [
+    running('earlier', ANN, { slot: first, queuedAt: 1 }),
+    running('later', ANN, { slot: second, queuedAt: 9 }),
+  ];
+  expect(yielders(wide, [earlier, later])).toEqual([]);
+  expect(yielders(wide, [later], [first])).toEqual(['later']);
+});

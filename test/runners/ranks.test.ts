@@ -97,9 +97,10 @@ describe('a runner with two slots', SLOW, () => {
     const wide = await client.submit(endless(4));
     const late = await client.submit(endless(1));
     expect((await client.job(wide.id)).waiting).toBe('it is waiting for 2 free slots on one runner');
+    await pastStep(late.id, 1);
     await client.cancel(narrow.id);
     await pastStep(wide.id, 1);
-    expect((await client.job(late.id)).attempts).toBe(0);
+    expect(attemptsOf(await client.job(late.id))).toEqual(['1 yielded']);
     await client.cancel(late.id);
 
     await service.completion((await client.submit(chain(1, {}, { priority: 1 }))).id);

@@ -88,6 +88,15 @@ export async function wakeAnother(platform: Platform, job: Dispatch): Promise<vo
   await dispatchJobs(platform, await renumber(platform, job));
 }
 
+/** Those of a runner's slots in which every job has been asked to yield or to stop. */
+export async function slotsBeingLeft({ db }: Store, runnerId: string): Promise<number> {
+  const slots = await db.$queryRaw<unknown[]>`
+    SELECT seat FROM attempts JOIN jobs ON jobs.id = job_id, unnest(other_slots || slot) AS seat
+    WHERE lease_expires_at IS NOT NULL AND runner_id = ${runnerId}::uuid
+    GROUP BY seat HAVING bool_and(yield_requested OR requested_state IS NOT NULL)`;
+  return slots.length;
+}
+
 /** For a slot that is at work, and so was not woken. Undefined where another was quicker. */
 export async function claimBeside(
   platform: Platform,
@@ -130,7 +139,8 @@ function openAttempts({ db }: Store): Promise<OpenAttempt[]> {
     SELECT id, number, priority, token_id AS "tokenId", runner_id AS "runnerId", slot, other_slots AS "otherSlots",
       queue, attempts.ranks, memory_bytes AS "memoryBytes", crashes, yield_requested AS "yieldRequested",
       slice_ends_at <= now() AS "hadItsTurn", step + 1 >= total_steps AS "isEnding",
-      requested_state IS NOT NULL AS "isStopping", extract(epoch FROM attempts.started_at)::float8 AS "startedAt"
+      requested_state IS NOT NULL AS "isStopping", extract(epoch FROM attempts.started_at)::float8 AS "startedAt",
+      extract(epoch FROM queued_at)::float8 AS "queuedAt"
     FROM attempts JOIN jobs ON jobs.id = job_id WHERE lease_expires_at IS NOT NULL`;
 }
 

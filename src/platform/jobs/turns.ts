@@ -43,6 +43,7 @@ export interface RunningJob extends Bulk {
   yieldRequested: boolean;
   /** When its attempt began, in seconds. */
   startedAt: number;
+  queuedAt: number;
 }
 
 /** A crash takes the job's neighbours with it, so after one each of them runs alone, and only the culprit crashes again. */
@@ -113,10 +114,17 @@ function hasRoom(slot: Slot, occupants: readonly Bulk[], job: WaitingJob): boole
   return occupants.length < (slot.jobsAtOnce ?? 1) && [...occupants, job].every((one) => mayShare(one, slot));
 }
 
+/** It came later, and started only because too few slots were free for the other's ranks. */
+function fillsGapBefore(running: RunningJob, waiting: WaitingJob): boolean {
+  const isNarrower = (running.ranks ?? 1) < (waiting.ranks ?? 1);
+  return isNarrower && running.tokenId === waiting.tokenId && running.queuedAt > waiting.queuedAt;
+}
+
 /** Only where the waiting job would be first in turn once the running one is back in the queue. */
 function mustGiveWay(running: RunningJob, waiting: WaitingJob, loadAhead: number): boolean {
   if (running.isEnding) return false;
   if (running.priority !== waiting.priority) return running.priority < waiting.priority;
+  if (fillsGapBefore(running, waiting)) return true;
   return running.hadItsTurn && loadAhead > 0;
 }
 
