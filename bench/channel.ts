@@ -8,10 +8,10 @@ import { evenClock } from '../src/fem/flow/clock.js';
 import { readFields } from '../src/fem/flow/fields.js';
 import type { Earlier } from '../src/fem/flow/initial.js';
 import { type Cells, nodeCount } from '../src/fem/mesh/mesh.js';
-import { physicsOf } from '../src/kinds/cfd-flow-physics.js';
-import type { FlowSpec } from '../src/kinds/cfd-flow-spec.js';
+import { physicsOf } from '../src/kinds/flow/physics.js';
+import type { FlowSpec } from '../src/kinds/flow/spec.js';
 import { parseJob } from '../src/kinds/job.js';
-import { loadMesh } from '../src/kinds/mesh-input.js';
+import { loadMesh } from '../src/kinds/mesh/input.js';
 import { type Bench, type Benchmark, type Figure, sizeClassOf } from './benchmark.js';
 import { converge, timedStart, timeSteps } from './flow-steps.js';
 

@@ -5,10 +5,10 @@ import { evenClock } from '../src/fem/flow/clock.js';
 import { FlowModel } from '../src/fem/flow/model.js';
 import { steadyStepper } from '../src/fem/flow/steady.js';
 import { transientStepper } from '../src/fem/flow/transient.js';
-import { flowProblem } from '../src/kinds/cfd-flow-problem.js';
-import type { FluidSpec } from '../src/kinds/cfd-flow-spec.js';
+import { flowProblem } from '../src/kinds/flow/problem.js';
+import type { FluidSpec } from '../src/kinds/flow/spec.js';
 import { type Job, parseJob } from '../src/kinds/job.js';
-import { loadMesh } from '../src/kinds/mesh-input.js';
+import { loadMesh } from '../src/kinds/mesh/input.js';
 import { type Bench, type Figure, fitsOn, sizeClassOf } from './benchmark.js';
 import { converge, timedStart, timeSteps } from './flow-steps.js';
 

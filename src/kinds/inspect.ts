@@ -5,8 +5,8 @@ import { InputError } from '../io/input-error.js';
 import { hasGadgetHeader } from '../nbody/formats/gadget-records.js';
 import type { Hints, Inspection, Inspector } from './inspector.js';
 import { configurationInspector } from './lattice/inspect.js';
-import { matrixInspector } from './linear-inspect.js';
-import { meshInspector } from './mesh-inspect.js';
+import { matrixInspector } from './linear/inspect.js';
+import { meshInspector } from './mesh/inspect.js';
 import { particleInspector } from './nbody-inspect.js';
 
 /** The first that recognises a file has it. Matrices need no banner, and tables of particles not even a size. */

@@ -3,8 +3,8 @@ import { expect, it } from 'vitest';
 import { locate } from '../../src/fem/mesh/locate.js';
 import { fileSource, memorySource } from '../../src/io/byte-source.js';
 import { inspectFile } from '../../src/kinds/inspect.js';
-import { loadMesh, meshFiles, meshSize } from '../../src/kinds/mesh-input.js';
-import { checkFormula, checkMesh, checkSelector, meshSchema } from '../../src/kinds/mesh-schema.js';
+import { loadMesh, meshFiles, meshSize } from '../../src/kinds/mesh/input.js';
+import { checkFormula, checkMesh, checkSelector, meshSchema } from '../../src/kinds/mesh/schema.js';
 import { validated } from '../../src/kinds/validation.js';
 
 const box = { min: [0, 0], max: [1, 1], cells: [4, 2] };

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { refinedTicks } from '../../../src/fem/mesh/refined-ticks.js';
-import { checkMesh } from '../../../src/kinds/mesh-schema.js';
+import { checkMesh } from '../../../src/kinds/mesh/schema.js';
 import { largestDifference } from '../../support/devices.js';
 
 const sizesOf = (ticks: number[]) => ticks.slice(1).map((tick, k) => tick - ticks[k]);
