@@ -3,8 +3,9 @@ import { expect, it } from 'vitest';
 import { locate } from '../../src/fem/mesh/locate.js';
 import { fileSource, memorySource } from '../../src/io/byte-source.js';
 import { inspectFile } from '../../src/kinds/inspect.js';
+import { checkFormulas, checkSelector } from '../../src/kinds/mesh/fields.js';
 import { loadMesh, meshFiles, meshSize } from '../../src/kinds/mesh/input.js';
-import { checkFormula, checkMesh, checkSelector, meshSchema } from '../../src/kinds/mesh/schema.js';
+import { checkMesh, meshSchema } from '../../src/kinds/mesh/schema.js';
 import { validated } from '../../src/kinds/validation.js';
 
 const box = { min: [0, 0], max: [1, 1], cells: [4, 2] };
@@ -34,8 +35,8 @@ it.each([
 });
 
 it('checks formulas and selectors', () => {
-  expect(checkFormula('f', 'sin(t)')).toEqual([]);
-  expect(checkFormula('f', 'sin(')).toMatchObject([{ field: 'f' }]);
+  expect(checkFormulas('f', 'sin(t)')).toEqual([]);
+  expect(checkFormulas('f', 'sin(')).toMatchObject([{ field: 'f' }]);
   expect(checkSelector('b', { group: 3 })).toEqual([]);
   expect(checkSelector('b', { where: 't > 0' })).toMatchObject([{ field: 'b.where' }]);
   expect(checkSelector('b', {})).toMatchObject([{ field: 'b' }]);

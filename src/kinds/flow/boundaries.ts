@@ -1,10 +1,17 @@
 /** The part of `cfd.flow` that says what the velocity and the pressure do at the boundaries. */
 import Type from 'typebox';
 import type { Problem } from '../../io/input-error.js';
-import { checkFormulas, type Feature, formulasSchema, nameSchema } from './feature.js';
-import type { BoundarySpec } from './spec.js';
-import { checkSelector, formulaSchema, selectorFields } from '../mesh/schema.js';
+import {
+  checkFormulas,
+  checkSelector,
+  formulaSchema,
+  formulasSchema,
+  nameSchema,
+  selectorFields,
+} from '../mesh/fields.js';
 import { defaulted } from '../schema.js';
+import type { Feature } from './feature.js';
+import type { BoundarySpec } from './spec.js';
 
 export const boundaryFields = {
   name: Type.Optional(

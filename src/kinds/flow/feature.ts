@@ -2,7 +2,6 @@
  * A feature of `cfd.flow` is what one part of its spec asks for. The part's fields are spread into the schema in
  * spec.ts, and the feature is listed in features.ts.
  */
-import Type from 'typebox';
 import type { Part } from '../../fem/flow/conditions.js';
 import { Given } from '../../fem/flow/given.js';
 import type { TermMaker } from '../../fem/flow/model.js';
@@ -11,10 +10,8 @@ import type { FoldedMesh } from '../../fem/mesh/periodic.js';
 import { parseFormula } from '../../formula/parse.js';
 import type { Problem } from '../../io/input-error.js';
 import { quoted } from '../../io/quoted.js';
+import type { Written } from '../mesh/fields.js';
 import type { FlowSpec } from './spec.js';
-import { checkFormula, formulaSchema } from '../mesh/schema.js';
-
-type Written = string | number;
 
 /** Where a job's boundaries are. */
 export interface Site {
@@ -34,21 +31,6 @@ export interface Feature {
   /** On the device. `entries` are those of the mesh's pattern. */
   bytes?(spec: FlowSpec, size: MeshSize & { entries: number }): number;
   term?(spec: FlowSpec, site: Site): TermMaker | undefined;
-}
-
-export const AXES = ['x', 'y', 'z'];
-export const axes = { minItems: 2, maxItems: 3 };
-
-export const formulasSchema = (description: string) =>
-  Type.Optional(Type.Array(formulaSchema(), { ...axes, description }));
-
-export const nameSchema = (options = {}) =>
-  Type.String({ minLength: 1, maxLength: 80, pattern: '^[^\\p{Cc}\\p{Cs}]*$', ...options });
-
-export function checkFormulas(field: string, written: Written | readonly Written[] | undefined): Problem[] {
-  if (typeof written === 'object')
-    return written.flatMap((part, axis) => checkFormula(`${field}.${axis}`, part));
-  return written === undefined ? [] : checkFormula(field, written);
 }
 
 export const given = (field: string, written: Written): Given => new Given(field, parseFormula(written));

@@ -5,9 +5,9 @@ import { fieldPicture } from '../../fem/formats/picture.js';
 import { pvdFile } from '../../fem/formats/pvd.js';
 import { vtuFile } from '../../fem/formats/vtu.js';
 import type { Mesh } from '../../fem/mesh/mesh.js';
+import type { OutputFile } from '../kind.js';
 import type { FlowSpec } from './spec.js';
 import { stepsOf } from './time.js';
-import type { OutputFile } from '../kind.js';
 
 /** The fields that have a picture, and how its name begins. */
 const PICTURES = { velocity: 'flow', pressure: 'pressure', temperature: 'temperature' };

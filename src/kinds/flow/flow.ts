@@ -1,14 +1,14 @@
 /** `cfd.flow`. A step is a time step, or one iteration towards the steady flow. */
 import { flowMemory } from '../../fem/flow/memory.js';
-import { InputError } from '../../io/input-error.js';
+import type { Kind } from '../kind.js';
+import { meshFiles, meshSize } from '../mesh/input.js';
+import { refuse } from '../mesh/refusal.js';
 import { FEATURES } from './features.js';
 import { startFlow } from './run.js';
 import { checkDimension, checkFlow, completeFlow, flowSchema, type FlowSpec } from './spec.js';
 import { checkStartFile, startFiles } from './start.js';
 import { stepsOf } from './time.js';
 import { hasHardSolves } from './turbulence.js';
-import type { Kind } from '../kind.js';
-import { meshFiles, meshSize } from '../mesh/input.js';
 
 export const cfdFlow: Kind<FlowSpec> = {
   name: 'cfd.flow',
@@ -30,8 +30,7 @@ export const cfdFlow: Kind<FlowSpec> = {
 
   async memory(spec, inputs) {
     const size = await meshSize(spec.mesh, inputs);
-    const misfits = size.dimension ? checkDimension(spec, size.dimension) : [];
-    if (misfits.length > 0) throw new InputError(misfits);
+    if (size.dimension) refuse(checkDimension(spec, size.dimension));
     await checkStartFile(spec, inputs);
     return flowMemory(
       size,

@@ -7,7 +7,8 @@ import type { Period } from '../../fem/mesh/periodic.js';
 import { dot, norm, plusMultiple, type Vector } from '../../fem/mesh/vectors.js';
 import { parseFormula } from '../../formula/parse.js';
 import { InputError } from '../../io/input-error.js';
-import { axes, checkFormulas, type Feature, formulasSchema } from './feature.js';
+import { checkFormulas, formulasSchema, perAxis } from '../mesh/fields.js';
+import type { Feature } from './feature.js';
 
 const [FORCE_FIELD, BULK_FIELD] = ['spec.bodyForce', 'spec.bulkVelocity'];
 
@@ -17,7 +18,7 @@ export const forcingFields = {
   ),
   bulkVelocity: Type.Optional(
     Type.Array(Type.Number(), {
-      ...axes,
+      ...perAxis,
       description:
         'For [periodic boundaries](flow.md#periodic-flows-and-forces): the mean velocity, which a uniform force keeps up.',
     }),

@@ -4,7 +4,8 @@ import type { Guide, MotionProblem } from '../../fem/flow/motion/guides.js';
 import type { Problem } from '../../io/input-error.js';
 import { amgBytes } from '../../linalg/amg/memory.js';
 import { MOST_PADDING } from '../../linalg/sparse/pattern.js';
-import { axes, checkFormulas, type Feature, formulasSchema, givenVector } from './feature.js';
+import { checkFormulas, formulasSchema, perAxis } from '../mesh/fields.js';
+import { type Feature, givenVector } from './feature.js';
 import type { BoundarySpec, FlowSpec } from './spec.js';
 
 /** A wall's velocity is taken over this share of a step. */
@@ -18,7 +19,7 @@ export const motionFields = {
     '[Moves the boundary](moving-meshes.md), and the mesh with it: a formula for each axis, in `t` and the place in the mesh as it was given.',
   ),
   slide: Type.Optional(
-    Type.Union([Type.Boolean(), Type.Array(Type.Number(), axes)], {
+    Type.Union([Type.Boolean(), Type.Array(Type.Number(), perAxis)], {
       description:
         'Whether the nodes of a moving mesh slide along the flat parts of this boundary, or a direction in which they all slide. By default they do if it touches one with a `displacement`.',
     }),

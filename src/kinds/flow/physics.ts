@@ -17,11 +17,11 @@ import { type Mesh, nodeCount } from '../../fem/mesh/mesh.js';
 import { ABSENT } from '../../fem/mesh/sorting.js';
 import { variablesOf } from '../../formula/formula.js';
 import { parseFormula } from '../../formula/parse.js';
-import { heatProblem, type HeatSite, openBoundaries } from './heat/problem.js';
-import { flowProblem, joinSides, ownersOf } from './problem.js';
-import { fluidPart, refuseInterfaces, regionsOf } from './heat/solids.js';
-import type { FlowSpec, FluidSpec } from './spec.js';
 import type { SimulationContext } from '../kind.js';
+import { heatProblem, type HeatSite, openBoundaries } from './heat/problem.js';
+import { fluidPart, refuseInterfaces, regionsOf } from './heat/solids.js';
+import { flowProblem, joinSides, ownersOf } from './problem.js';
+import type { FlowSpec, FluidSpec } from './spec.js';
 
 export interface Physics {
   stepper: Stepper<StepReport>;

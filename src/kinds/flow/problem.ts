@@ -16,12 +16,13 @@ import { piecesOf } from '../../fem/mesh/pieces.js';
 import { indicesWhere } from '../../fem/mesh/sorting.js';
 import { InputError } from '../../io/input-error.js';
 import { quoted } from '../../io/quoted.js';
+import { selectorOf } from '../mesh/fields.js';
+import { blamed, refuse } from '../mesh/refusal.js';
 import { given, givenVector } from './feature.js';
 import { FEATURES } from './features.js';
 import { motionProblem } from './motion.js';
 import { type FlowSpec, type FluidSpec, meteredNames } from './spec.js';
 import { hasHardSolves } from './turbulence.js';
-import { selectorOf } from '../mesh/schema.js';
 
 function conditionOf(
   { type, velocity, pressure = 0, backflow = 'auto' }: FlowSpec['boundaries'][number],
@@ -77,14 +78,6 @@ function gaugedParts(spec: FlowSpec, mesh: Mesh, owners: Int32Array): Part[] {
   });
 }
 
-function blamed<T>(field: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError([{ field, message: error.message }]) : error;
-  }
-}
-
 export function joinSides(
   { boundaries }: FlowSpec,
   mesh: Mesh,
@@ -109,11 +102,11 @@ function checkEffective(conditions: readonly Condition[], nodes: readonly Bounda
     const isLost = ['velocity', 'outlet'].includes(condition.type) && !effective.has(condition);
     return isLost ? { field: `spec.boundaries.${index}`, message } : [];
   });
-  if (problems.length > 0) throw new InputError(problems);
+  refuse(problems);
 }
 
 /** The balance and the pressure level of a closed domain are kept for the mesh as a whole, not for each piece. */
-export function checkPieces(
+function checkPieces(
   mesh: Mesh,
   nodes: readonly BoundaryNode[],
   drives: (at: BoundaryNode) => boolean,

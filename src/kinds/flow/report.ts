@@ -2,9 +2,9 @@
 import type { Reading } from '../../fem/flow/probes.js';
 import type { StepReport } from '../../fem/flow/stepper.js';
 import type { Measured } from '../../fem/flow/term.js';
-import { AXES } from './feature.js';
-import { type FlowSpec, meteredNames } from './spec.js';
 import type { JsonObject } from '../kind.js';
+import { AXES } from '../mesh/fields.js';
+import { type FlowSpec, meteredNames } from './spec.js';
 
 export type Latest = StepReport & { probes: Reading[] };
 

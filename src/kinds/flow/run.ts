@@ -5,8 +5,11 @@ import { InvertedCellError } from '../../fem/flow/motion/inversion.js';
 import { Probes } from '../../fem/flow/probes.js';
 import type { Peaks, StepReport } from '../../fem/flow/stepper.js';
 import { cellCount, type Mesh, nodeCount } from '../../fem/mesh/mesh.js';
-import { type MeshQuality, meshQuality, qualityWarnings } from '../../fem/mesh/quality.js';
-import { InputError } from '../../io/input-error.js';
+import { meshQuality, type MeshQuality, qualityWarnings } from '../../fem/mesh/quality.js';
+import type { JsonObject, OutputFile, Simulation, SimulationContext, StepOutput } from '../kind.js';
+import { loadMesh } from '../mesh/input.js';
+import { refuse } from '../mesh/refusal.js';
+import { restoreArrays, savedArrays } from '../saved-arrays.js';
 import { flowFiles, isSaved, Snapshot } from './files.js';
 import { type Physics, physicsOf } from './physics.js';
 import { effortsOf, type Latest, quantitiesOf, resultOf } from './report.js';
@@ -14,9 +17,6 @@ import { type Line, lineFile, locateProbes, sampleLines } from './samples.js';
 import { checkDimension, type FlowSpec } from './spec.js';
 import { withEarlier } from './start.js';
 import { adapts, stepsOf, tickOf } from './time.js';
-import type { JsonObject, OutputFile, Simulation, SimulationContext, StepOutput } from '../kind.js';
-import { loadMesh } from '../mesh/input.js';
-import { restoreArrays, savedArrays } from '../saved-arrays.js';
 
 /** Where a run stands. With the arrays, it is all that the next step depends on. */
 type Standing = {
@@ -183,8 +183,7 @@ class FlowRun implements Simulation {
 export async function startFlow(spec: FlowSpec, context: SimulationContext): Promise<Simulation> {
   const { device, inputs, saved, log } = context;
   const mesh = await device.phase('mesh', () => loadMesh(spec.mesh, inputs, log));
-  const misfits = checkDimension(spec, mesh.dimension);
-  if (misfits.length > 0) throw new InputError(misfits);
+  refuse(checkDimension(spec, mesh.dimension));
   const locations = await device.phase('mesh', () => locateProbes(spec, mesh));
 
   const physics = await physicsOf(spec, mesh, (step) => run.tick(step), context);

@@ -3,21 +3,22 @@ import { Readable } from 'node:stream';
 import Type from 'typebox';
 import type { Field } from '../../fem/flow/fields.js';
 import { isPresent } from '../../fem/flow/probes.js';
-import { describeBounds, describePoint } from '../../fem/mesh/describe.js';
+import { describeBounds, describeOutside } from '../../fem/mesh/describe.js';
 import { locate, type Location } from '../../fem/mesh/locate.js';
 import type { Mesh } from '../../fem/mesh/mesh.js';
 import { distance, dot, minus, plusMultiple, type Vector } from '../../fem/mesh/vectors.js';
 import { writeCsv } from '../../io/csv.js';
-import { InputError } from '../../io/input-error.js';
 import type { Cell } from '../../io/table.js';
-import { AXES, axes, checkNames, type Feature } from './feature.js';
-import type { FlowSpec } from './spec.js';
 import type { OutputFile } from '../kind.js';
+import { AXES, perAxis } from '../mesh/fields.js';
+import { refuse } from '../mesh/refusal.js';
 import { closed, defaulted, WORD } from '../schema.js';
+import { checkNames, type Feature } from './feature.js';
+import type { FlowSpec } from './spec.js';
 
 const MOST_LINE_POINTS = 20_000;
 
-const pointSchema = (options = {}) => Type.Array(Type.Number(), { ...axes, ...options });
+const pointSchema = (options = {}) => Type.Array(Type.Number(), { ...perAxis, ...options });
 
 const lineSchema = closed({
   name: defaulted(
@@ -93,11 +94,9 @@ function locateLines(lines: readonly LineSpec[], mesh: Mesh): (Location | undefi
 /** It also refuses a line that misses the mesh, before the run and not after it. */
 export function locateProbes({ probes, lines = [] }: FlowSpec, mesh: Mesh): Location[] {
   const locations = locate(mesh, probes);
-  const outside = probes.flatMap((point, index) => {
-    if (locations[index]) return [];
-    const message = `${describePoint(point)} is outside the mesh: in a hole, or beyond its boundary within ${describeBounds(mesh)}`;
-    return { field: `spec.probes.${index}`, message };
-  });
+  const outside = probes.flatMap((point, index) =>
+    locations[index] ? [] : { field: `spec.probes.${index}`, message: describeOutside(mesh, point) },
+  );
   const missing = locateLines(lines, mesh).flatMap((found, index) => {
     if (found.some(Boolean)) return [];
     return {
@@ -105,7 +104,7 @@ export function locateProbes({ probes, lines = [] }: FlowSpec, mesh: Mesh): Loca
       message: `has no point in the mesh, which spans ${describeBounds(mesh)}`,
     };
   });
-  if (outside.length + missing.length > 0) throw new InputError([...outside, ...missing].slice(0, 10));
+  refuse([...outside, ...missing].slice(0, 10));
   return locations as Location[];
 }
 

@@ -1,8 +1,11 @@
 /** The spec of `cfd.flow`: its schema, the defaults that depend on other fields, and its further checks. */
 import Type, { type Static } from 'typebox';
 import type { Problem } from '../../io/input-error.js';
+import { checkFormulas, checkLength, formulaSchema, formulasSchema, nameSchema } from '../mesh/fields.js';
+import { checkMesh, meshSchema } from '../mesh/schema.js';
+import { closed, defaulted, positive } from '../schema.js';
 import { boundaryFields } from './boundaries.js';
-import { checkFormulas, checkNames, formulasSchema, nameSchema } from './feature.js';
+import { checkNames } from './feature.js';
 import { FEATURES } from './features.js';
 import { forcingFields } from './forcing.js';
 import { heatFields } from './heat/heat.js';
@@ -11,8 +14,6 @@ import { sampleFields } from './samples.js';
 import { startFields } from './start.js';
 import { MOST_STEPS, timeFields } from './time.js';
 import { turbulenceFields } from './turbulence.js';
-import { checkMesh, formulaSchema, meshSchema } from '../mesh/schema.js';
-import { closed, defaulted, positive } from '../schema.js';
 
 const DEFAULT_TOLERANCE = { steady: 1e-9, transient: 1e-6 };
 
@@ -117,14 +118,11 @@ export function completeFlow(written: FlowSpec): FlowSpec {
 }
 
 export function checkDimension(spec: FlowSpec, dimension: number): Problem[] {
-  const message = `must have ${dimension} items, as the mesh is in ${dimension}D`;
-  const check = (field: string, vector: readonly unknown[] | undefined): Problem[] =>
-    vector && vector.length !== dimension ? [{ field, message }] : [];
   return [
     ...FEATURES.flatMap((feature) => feature.vectors?.(spec) ?? []).flatMap(([field, vector]) =>
-      check(field, vector),
+      checkLength(field, vector, dimension),
     ),
-    ...check('spec.initial.velocity', spec.initial.velocity),
+    ...checkLength('spec.initial.velocity', spec.initial.velocity, dimension),
   ];
 }
 

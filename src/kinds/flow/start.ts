@@ -7,9 +7,9 @@ import { type Cells, nodeCount } from '../../fem/mesh/mesh.js';
 import { type Transfer, transferBetween } from '../../fem/mesh/transfer.js';
 import { InputError } from '../../io/input-error.js';
 import { quoted } from '../../io/quoted.js';
-import type { FlowSpec } from './spec.js';
 import { withInput } from '../inputs.js';
 import type { FileReference, Inputs, SimulationContext } from '../kind.js';
+import type { FlowSpec } from './spec.js';
 
 const FIELD = 'spec.initial';
 const MOST_LISTED = 20;

@@ -2,9 +2,9 @@
 import Type from 'typebox';
 import { adaptedTick, evenClock, stepsWithin, type Tick } from '../../fem/flow/clock.js';
 import type { Problem } from '../../io/input-error.js';
+import { closed, defaulted, positive } from '../schema.js';
 import type { Feature } from './feature.js';
 import type { FlowSpec } from './spec.js';
-import { closed, defaulted, positive } from '../schema.js';
 
 export const MOST_STEPS = 100_000_000;
 

@@ -6,9 +6,9 @@ import { gradientsWidth } from '../../fem/flow/turbulence/gradients.js';
 import type { Ambient } from '../../fem/flow/turbulence/inflow.js';
 import { MODELS, Turbulence } from '../../fem/flow/turbulence/turbulence.js';
 import type { Problem } from '../../io/input-error.js';
+import { closed, defaulted, positive } from '../schema.js';
 import type { Feature } from './feature.js';
 import type { BoundarySpec, FlowSpec } from './spec.js';
-import { closed, defaulted, positive } from '../schema.js';
 
 const DEFAULTS = { intensity: 0.05, viscosityRatio: 10 };
 

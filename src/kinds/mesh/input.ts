@@ -3,9 +3,9 @@ import { gmshSize, readGmsh } from '../../fem/formats/gmsh.js';
 import { boxMesh, boxSize } from '../../fem/mesh/box.js';
 import type { Mesh, MeshSize } from '../../fem/mesh/mesh.js';
 import { oncePerSource } from '../../io/byte-source.js';
-import { blaming } from '../../io/input-error.js';
 import { withInput } from '../inputs.js';
 import type { FileReference, Inputs, SimulationContext } from '../kind.js';
+import { blamed } from './refusal.js';
 import { MESH_FIELD, type MeshSpec } from './schema.js';
 
 export function meshFiles(spec: MeshSpec): Map<string, FileReference> {
@@ -26,7 +26,7 @@ export async function loadMesh(
   log?: SimulationContext['log'],
   order = 1,
 ): Promise<Mesh> {
-  if ('box' in spec) return blaming(`${MESH_FIELD}.box`, () => Promise.resolve(boxMesh(spec.box)));
+  if ('box' in spec) return blamed(`${MESH_FIELD}.box`, () => boxMesh(spec.box));
   const { mesh, notes, warnings } = await withInput(inputs, MESH_FIELD, (source) => readGmsh(source, order));
   for (const note of notes) log?.('info', note);
   for (const warning of warnings) log?.('warning', warning);

@@ -1,23 +1,18 @@
-/** The parts of a spec that the kinds on a mesh share: the mesh, formulas, and how a boundary picks its facets. */
+/** The `mesh` of a spec: a file, or a box. */
 import Type, { type Static } from 'typebox';
-import type { Selector } from '../../fem/mesh/boundaries.js';
 import { AXIS_NAMES, type Box, boxSize, spotsAlong } from '../../fem/mesh/box.js';
-import type { Variable } from '../../formula/formula.js';
-import { parseFormula } from '../../formula/parse.js';
-import { InputError, type Problem } from '../../io/input-error.js';
+import type { Problem } from '../../io/input-error.js';
 import { closed, positive } from '../schema.js';
+import { perAxis } from './fields.js';
 
 export const MESH_FIELD = 'spec.mesh';
 
 /** The nodes of all cells are in one array, which 32 bits must index. */
 const MOST_CELLS = 500_000_000;
-const SPACE: readonly Variable[] = ['x', 'y', 'z'];
-
-const axes = { minItems: 2, maxItems: 3 };
 
 function ratioSchema(description: string) {
   const ratio = Type.Number({ minimum: 1e-6, maximum: 1e6 });
-  return Type.Optional(Type.Union([ratio, Type.Array(ratio, axes)], { description }));
+  return Type.Optional(Type.Union([ratio, Type.Array(ratio, perAxis)], { description }));
 }
 
 const planeSchema = (axis: string) =>
@@ -32,10 +27,10 @@ const refinementSchema = closed({
 
 const boxSchema = closed(
   {
-    min: Type.Array(Type.Number(), { ...axes, description: 'The lowest corner, in 2D or 3D.' }),
-    max: Type.Array(Type.Number(), { ...axes, description: 'The highest corner.' }),
+    min: Type.Array(Type.Number(), { ...perAxis, description: 'The lowest corner, in 2D or 3D.' }),
+    max: Type.Array(Type.Number(), { ...perAxis, description: 'The highest corner.' }),
     cells: Type.Array(Type.Integer({ minimum: 1, maximum: 10_000_000 }), {
-      ...axes,
+      ...perAxis,
       description: 'Along each axis. A square is cut into 2 triangles, and a cube into 6 tetrahedra.',
     }),
     grading: ratioSchema(
@@ -105,53 +100,4 @@ function refinementFaults(box: Box): Fault[] {
     if (isEven(box.grading) && isEven(box.growth)) return [];
     return refuse(`sets the sizes along ${name}, so grading and growth must be 1 for that axis`);
   });
-}
-
-/** A number, or a formula as text. */
-export function formulaSchema(description?: string) {
-  return Type.Union([Type.Number(), Type.String()], description === undefined ? {} : { description });
-}
-
-export function checkFormula(
-  field: string,
-  formula: string | number,
-  variables?: readonly Variable[],
-): Problem[] {
-  try {
-    parseFormula(formula, variables);
-    return [];
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return [{ field, message: error.message }];
-  }
-}
-
-const groupKeys = [Type.String({ minLength: 1 }), Type.Integer()] as const;
-
-export const selectorFields = {
-  group: Type.Optional(
-    Type.Union([...groupKeys, Type.Array(Type.Union([...groupKeys]), { minItems: 1, maxItems: 10_000 })], {
-      description: 'Picks the facets of a physical group, by its name or tag, or those of several.',
-    }),
-  ),
-  where: Type.Optional(
-    Type.String({
-      description: 'Picks the facets at whose centre this formula holds. With `group`, both must hold.',
-    }),
-  ),
-};
-
-interface SelectorSpec {
-  group?: Selector['group'];
-  where?: string | undefined;
-}
-
-/** `field` is that of the object with the `selectorFields`, such as `spec.boundaries.0`. */
-export function checkSelector(field: string, { group, where }: SelectorSpec): Problem[] {
-  if (where !== undefined) return checkFormula(`${field}.where`, where, SPACE);
-  return group === undefined ? [{ field, message: 'needs "group" or "where", to pick its facets' }] : [];
-}
-
-export function selectorOf({ group, where }: SelectorSpec): Selector {
-  return { group, where: where === undefined ? undefined : parseFormula(where, SPACE) };
 }

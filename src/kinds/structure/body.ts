@@ -14,9 +14,11 @@ import { compileFormula } from '../../formula/compile.js';
 import { parseFormula } from '../../formula/parse.js';
 import { InputError, type Problem } from '../../io/input-error.js';
 import type { Inputs, JsonObject, SimulationContext } from '../kind.js';
+import { AXES, selectorOf, SPACE } from '../mesh/fields.js';
 import { loadMesh, meshSize } from '../mesh/input.js';
-import { MESH_FIELD, selectorOf } from '../mesh/schema.js';
-import { AXES, type BodySpec, type Picking, PLANAR_DEFAULTS, SPACE, type SupportSpec } from './spec.js';
+import { blamed, refuse } from '../mesh/refusal.js';
+import { MESH_FIELD } from '../mesh/schema.js';
+import { type BodySpec, type Picking, PLANAR_DEFAULTS, type SupportSpec } from './spec.js';
 
 type Log = SimulationContext['log'];
 
@@ -34,18 +36,6 @@ const LOCKING = {
       'in so nearly incompressible a material the elements are too stiff, and the normal stresses can be far off: compare with a poisson of 0.49',
   },
 };
-
-export function refuse(problems: readonly Problem[]): void {
-  if (problems.length > 0) throw new InputError(problems);
-}
-
-export function blamed<T>(field: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    throw error instanceof InputError ? new InputError([{ field, message: error.message }]) : error;
-  }
-}
 
 export function fieldOf(field: string, written: string | number): Field {
   const formula = compileFormula(parseFormula(written, SPACE));

@@ -12,8 +12,9 @@ import { blaming } from '../../io/input-error.js';
 import { plus } from '../../linalg/host/matrices.js';
 import type { JsonObject, Kind, OutputFile, SimulationContext } from '../kind.js';
 import { meshFiles } from '../mesh/input.js';
+import { refuse } from '../mesh/refusal.js';
 import { closed, defaulted } from '../schema.js';
-import { describeBody, memoryOfBody, refuse, type SupportedBody, supportedBody } from './body.js';
+import { describeBody, memoryOfBody, supportedBody, type SupportedBody } from './body.js';
 import { oneStep, pictureOutput, vtuOutput } from './output.js';
 import { bodyFields, checkBody, checkBodyDimension, checkDensities, completeBody } from './spec.js';
 

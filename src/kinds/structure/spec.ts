@@ -1,14 +1,20 @@
 /** What the specs of `structure.static` and `structure.modes` share: the body and its supports. */
 import Type, { type Static } from 'typebox';
-import type { Variable } from '../../formula/formula.js';
 import type { Problem } from '../../io/input-error.js';
-import { checkFormula, checkMesh, formulaSchema, meshSchema, selectorFields } from '../mesh/schema.js';
+import {
+  AXES,
+  checkFormulas,
+  checkLength,
+  formulaSchema,
+  nameSchema,
+  perAxis,
+  selectorFields,
+  SPACE,
+} from '../mesh/fields.js';
+import { checkMesh, meshSchema } from '../mesh/schema.js';
 import { closed, defaulted, positive } from '../schema.js';
 
-export const AXES = ['x', 'y', 'z'] as const;
-export const SPACE: readonly Variable[] = AXES;
 export const PLANAR_DEFAULTS = { plane: 'stress', thickness: 1 } as const;
-export const perAxis = { minItems: 2, maxItems: 3 };
 
 /** `group` and `where`, with what they pick here. */
 export function pickingFields(things: string, where: string) {
@@ -29,14 +35,7 @@ const materialFields = {
 };
 
 const supportSchema = closed({
-  name: Type.Optional(
-    Type.String({
-      minLength: 1,
-      maxLength: 80,
-      pattern: '^[^\\p{Cc}\\p{Cs}]*$',
-      description: 'Repeated beside its reaction.',
-    }),
-  ),
+  name: Type.Optional(nameSchema({ description: 'Repeated beside its reaction.' })),
   ...pickingFields('nodes', 'Picks the facets, edges or nodes of the boundary where this formula holds.'),
   at: pointSchema('Picks the node at this point.'),
   fix: Type.Optional(
@@ -110,17 +109,16 @@ export function checkPicking(
   if (at && hasSelector)
     return [{ field: `${field}.at`, message: 'picks a point by itself, so leave out "group" and "where"' }];
   if (!at && !hasSelector) return [{ field, message: `needs ${keys}, to say where it is` }];
-  return where === undefined ? [] : checkFormula(`${field}.where`, where, SPACE);
-}
-
-export function checkFormulas(field: string, parts: readonly (string | number | null)[] = []): Problem[] {
-  return parts.flatMap((part, axis) => (part === null ? [] : checkFormula(`${field}.${axis}`, part, SPACE)));
+  return checkFormulas(`${field}.where`, where, SPACE);
 }
 
 function checkSupport(support: SupportSpec, index: number): Problem[] {
   const { fix, displacement } = support;
   const field = `spec.supports.${index}`;
-  const problems = [...checkPicking(field, support), ...checkFormulas(`${field}.displacement`, displacement)];
+  const problems = [
+    ...checkPicking(field, support),
+    ...checkFormulas(`${field}.displacement`, displacement, SPACE),
+  ];
   if (!fix && displacement?.every((part) => part === null))
     problems.push({ field: `${field}.displacement`, message: 'holds no axis' });
   AXES.forEach((name, axis) => {
@@ -167,16 +165,6 @@ export function checkBody({ mesh, material, materials, supports }: BodySpec): Pr
     ),
     ...supports.flatMap(checkSupport),
   ];
-}
-
-export function checkLength(
-  field: string,
-  vector: readonly unknown[] | undefined,
-  dimension: number,
-): Problem[] {
-  return vector && vector.length !== dimension
-    ? [{ field, message: `must have ${dimension} items, as the mesh is in ${dimension}D` }]
-    : [];
 }
 
 export function checkBodyDimension(spec: BodySpec, dimension: number): Problem[] {

@@ -7,7 +7,8 @@ import { freeMotions } from '../../fem/structure/free-motions.js';
 import type { Load } from '../../fem/structure/loads.js';
 import type { StaticProblem } from '../../fem/structure/statics.js';
 import type { SimulationContext } from '../kind.js';
-import { blamed, fieldOf, pickerOf, refuse, supportedBody } from './body.js';
+import { blamed, refuse } from '../mesh/refusal.js';
+import { fieldOf, pickerOf, supportedBody } from './body.js';
 import { checkStaticDimension, type LoadSpec, type StaticSpec } from './static-spec.js';
 
 const MOST_LISTED = 10;

@@ -1,24 +1,17 @@
 /** The spec of `structure.static`. */
 import Type, { type Static } from 'typebox';
 import type { Problem } from '../../io/input-error.js';
-import { checkFormula, formulaSchema } from '../mesh/schema.js';
+import { checkFormulas, checkLength, formulaSchema, formulasSchema, perAxis, SPACE } from '../mesh/fields.js';
 import { closed, defaulted, positive } from '../schema.js';
 import {
   bodyFields,
   checkBody,
   checkBodyDimension,
   checkDensities,
-  checkFormulas,
-  checkLength,
   checkPicking,
-  perAxis,
   pickingFields,
   pointSchema,
-  SPACE,
 } from './spec.js';
-
-const formulasSchema = (description: string) =>
-  Type.Optional(Type.Array(formulaSchema(), { ...perAxis, description }));
 
 const loadSchema = closed({
   ...pickingFields(
@@ -75,8 +68,8 @@ function checkLoad(load: LoadSpec, index: number): Problem[] {
     ...(at && given === 1 && !force
       ? [{ field: `${field}.at`, message: 'is only for a "force", as a point has no area' }]
       : []),
-    ...checkFormulas(`${field}.traction`, traction),
-    ...(pressure === undefined ? [] : checkFormula(`${field}.pressure`, pressure, SPACE)),
+    ...checkFormulas(`${field}.traction`, traction, SPACE),
+    ...checkFormulas(`${field}.pressure`, pressure, SPACE),
   ];
 }
 
@@ -99,7 +92,7 @@ export function checkStatic(spec: StaticSpec): Problem[] {
     ...checkBody(spec),
     ...('box' in mesh ? checkStaticDimension(spec, mesh.box.min.length) : []),
     ...loads.flatMap(checkLoad),
-    ...checkFormulas('spec.gravity', gravity),
+    ...checkFormulas('spec.gravity', gravity, SPACE),
     ...(gravity ? checkDensities(spec, 'gravity') : []),
   ];
 }

@@ -10,7 +10,8 @@ import { solveStatics, type StaticSolution } from '../../fem/structure/statics.j
 import { sampleStresses, STRESSES, vonMises } from '../../fem/structure/stress.js';
 import type { Kind, SimulationContext } from '../kind.js';
 import { meshFiles } from '../mesh/input.js';
-import { describeBody, memoryOfBody, refuse } from './body.js';
+import { refuse } from '../mesh/refusal.js';
+import { describeBody, memoryOfBody } from './body.js';
 import { oneStep, pictureOutput, vtuOutput } from './output.js';
 import { completeBody } from './spec.js';
 import { staticProblem } from './static-problem.js';

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { assignFacets } from '../../../src/fem/mesh/boundaries.js';
 import { boxMesh } from '../../../src/fem/mesh/box.js';
-import { selectorOf } from '../../../src/kinds/mesh/schema.js';
+import { selectorOf } from '../../../src/kinds/mesh/fields.js';
 import { cornersOf } from './plain.js';
 
 const box = boxMesh({ min: [0, 0], max: [2, 1], cells: [4, 4] });

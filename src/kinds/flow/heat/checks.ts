@@ -1,9 +1,9 @@
 /** What can be wrong with the heat of a spec that its schema accepts. */
 import type { Problem } from '../../../io/input-error.js';
 import { quoted } from '../../../io/quoted.js';
-import { checkFormulas, checkNames } from '../feature.js';
+import { checkFormulas, checkSelector } from '../../mesh/fields.js';
+import { checkNames } from '../feature.js';
 import type { BoundarySpec, FlowSpec } from '../spec.js';
-import { checkSelector } from '../../mesh/schema.js';
 
 const CONDITIONS = ['temperature', 'heatFlux', 'heatTransfer', 'inflowTemperature'] as const;
 const NEEDS_HEAT = 'needs "heat" in the spec, with the conductivity';

@@ -3,8 +3,8 @@ import type { Given } from '../../../fem/flow/given.js';
 import { pointAt } from '../../../fem/mesh/mesh.js';
 import { gather, indicesWhere } from '../../../fem/mesh/sorting.js';
 import { given } from '../feature.js';
-import type { HeatSite } from './problem.js';
 import type { FlowSpec } from '../spec.js';
+import type { HeatSite } from './problem.js';
 
 export interface Fallback {
   temperature: Given;

@@ -2,10 +2,10 @@
 import Type from 'typebox';
 import { carriageWidth } from '../../../fem/flow/heat/carriage.js';
 import { meshBytes, transportBytes } from '../../../fem/flow/memory.js';
-import { axes, type Feature, nameSchema } from '../feature.js';
-import { checkHeat, isHeated } from './checks.js';
-import { formulaSchema, selectorFields } from '../../mesh/schema.js';
+import { formulaSchema, nameSchema, perAxis, selectorFields } from '../../mesh/fields.js';
 import { closed, defaulted, positive } from '../../schema.js';
+import type { Feature } from '../feature.js';
+import { checkHeat, isHeated } from './checks.js';
 
 const optionalFormula = (description: string) => Type.Optional(formulaSchema(description));
 
@@ -53,7 +53,7 @@ export const heatFields = {
             Type.Number({ description: 'The coefficient of thermal expansion, for buoyancy.' }),
           ),
           gravity: Type.Optional(
-            Type.Array(Type.Number(), { ...axes, description: 'Its acceleration, for buoyancy.' }),
+            Type.Array(Type.Number(), { ...perAxis, description: 'Its acceleration, for buoyancy.' }),
           ),
           turbulentPrandtl: defaulted(
             positive('The eddy viscosity over the eddy diffusivity of heat.', { default: 0.85 }),

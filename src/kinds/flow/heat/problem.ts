@@ -13,10 +13,10 @@ import { bucketsOf, gather, indicesWhere } from '../../../fem/mesh/sorting.js';
 import { times, type Vector } from '../../../fem/mesh/vectors.js';
 import { InputError } from '../../../io/input-error.js';
 import { given } from '../feature.js';
+import type { BoundarySpec, FlowSpec } from '../spec.js';
 import { isOpen, isThermal } from './checks.js';
 import { type Fallback, fallbacksOf } from './defaults.js';
 import { nameOf, nodesIn, type SolidSpec } from './solids.js';
-import type { BoundarySpec, FlowSpec } from '../spec.js';
 
 /** The whole mesh: as it was given, and with its periodic sides joined. */
 export interface HeatSite {

@@ -1,14 +1,14 @@
 /** Shares the cells of a mesh out among the solids of a job and its fluid. */
-import { cellCount, type Group, type Mesh, nodeCount, pointAt, simplexAt } from '../../../fem/mesh/mesh.js';
 import { describeGroup } from '../../../fem/mesh/describe.js';
+import { cellCount, type Group, type Mesh, nodeCount, pointAt, simplexAt } from '../../../fem/mesh/mesh.js';
 import { ABSENT, indicesWhere } from '../../../fem/mesh/sorting.js';
-import { type Submesh, submesh } from '../../../fem/mesh/submesh.js';
+import { submesh, type Submesh } from '../../../fem/mesh/submesh.js';
 import { centreOf } from '../../../fem/mesh/vectors.js';
 import { compileFormula } from '../../../formula/compile.js';
 import { InputError } from '../../../io/input-error.js';
 import { quoted } from '../../../io/quoted.js';
+import { selectorOf } from '../../mesh/fields.js';
 import type { FlowSpec } from '../spec.js';
-import { selectorOf } from '../../mesh/schema.js';
 
 export type SolidSpec = NonNullable<FlowSpec['solids']>[number];
 
