@@ -52,12 +52,9 @@ export async function uploadBlob(
   let bytes = 0;
 
   async function* measured(): AsyncGenerator<Uint8Array> {
-    let renewedAt = performance.now();
+    const keepAlive = renewerOf(store, blobId);
     for await (const piece of content) {
-      if (performance.now() - renewedAt > RENEW_AFTER_MS) {
-        await renewBlob(store, blobId);
-        renewedAt = performance.now();
-      }
+      await keepAlive();
       hash.update(piece);
       bytes += piece.length;
       noteMoved(piece.length);
@@ -81,6 +78,16 @@ async function renewBlob({ db }: Store, blobId: string): Promise<void> {
     WHERE id = ${blobId}::uuid AND expires_at > clock_timestamp()`;
   if (found === 0)
     throw new Error(`an upload stood still for over ${UNOWNED_LIFE_SECONDS} s, and was dropped`);
+}
+
+/** Gives a function to call often while a blob has no owner. It puts off the blob's expiry now and then. */
+export function renewerOf(store: Store, blobId: string): () => Promise<void> {
+  let renewedAt = performance.now();
+  return async () => {
+    if (performance.now() - renewedAt <= RENEW_AFTER_MS) return;
+    renewedAt = performance.now();
+    await renewBlob(store, blobId);
+  };
 }
 
 /**

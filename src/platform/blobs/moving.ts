@@ -1,8 +1,17 @@
-/** Moving blobs between stores, while the service runs. Each is copied, checked, and only then given up. */
+/** Moving blobs between stores, while the service runs. Each is copied, read back, and only then given up. */
 import { Prisma } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import { StorageError } from './blob-store.js';
-import { DamagedBlobError, deleteBlob, replaceBlob, uploadBlob } from './blobs.js';
+import {
+  blobSource,
+  DamagedBlobError,
+  deleteBlob,
+  isIntact,
+  renewerOf,
+  replaceBlob,
+  type StoredBlob,
+  uploadBlob,
+} from './blobs.js';
 import { forEachAtOnce } from './chunks.js';
 import {
   BLOBS_AT_ONCE,
@@ -11,6 +20,7 @@ import {
   type OwnedBlob,
   ownedBlobs,
   OWNERS,
+  titleOf,
   wrongHash,
 } from './owned.js';
 
@@ -31,7 +41,22 @@ export interface Usage {
   bytes: number;
 }
 
-/** Stores `content` anew in the place of a blob. Throws a DamagedBlobError unless it has the blob's hash. */
+/** The copy has no owner yet, so its life is renewed for as long as it is being read. */
+async function readsBack(store: Store, copy: StoredBlob, storeName: string): Promise<boolean> {
+  const keepAlive = renewerOf(store, copy.blobId);
+  // Without its hash, since with that a source would go on from the original where the copy is short.
+  const source = blobSource(store, 'the copy', { blobId: copy.blobId, bytes: copy.bytes, storeName });
+  async function read(offset: number, length: number): Promise<Uint8Array> {
+    await keepAlive();
+    return source.read(offset, length);
+  }
+  return isIntact({ ...source, read }, copy.sha256);
+}
+
+/**
+ * Stores `content` anew in the place of a blob. Throws a DamagedBlobError unless it has the blob's hash, and a
+ * StorageError unless the store gives it back as it was written.
+ */
 export async function refill(
   store: Store,
   blob: OwnedBlob,
@@ -39,9 +64,17 @@ export async function refill(
   into: string,
 ): Promise<void> {
   const copy = await uploadBlob(store, content, into);
-  if (copy.sha256 === blob.sha256) return replaceBlob(store, blob.blobId, copy.blobId);
-  await deleteBlob(store, copy.blobId);
-  throw wrongHash(blob);
+  try {
+    if (copy.sha256 !== blob.sha256) throw wrongHash(blob);
+    if (!(await readsBack(store, copy, into))) {
+      const problem = `the new file store gave back other bytes than were written for ${titleOf(blob)}`;
+      throw new StorageError('unreachable', `${problem}. The original has been kept`);
+    }
+  } catch (error) {
+    await deleteBlob(store, copy.blobId);
+    throw error;
+  }
+  await replaceBlob(store, blob.blobId, copy.blobId);
 }
 
 /** It can be interrupted, and run again. A source that is away or damaged does not stop the rest. */

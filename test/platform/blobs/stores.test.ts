@@ -3,13 +3,15 @@ import { once } from 'node:events';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type S3Server, startS3 } from '../../../bench/platform/s3-server.js';
 import { blobSource, DamagedBlobError, deleteBlob, uploadBlob } from '../../../src/platform/blobs/blobs.js';
 import { openFile } from '../../../src/platform/blobs/files.js';
 import { collect } from '../../../src/platform/blobs/housekeeping.js';
 import { formatLocation, parseLocation } from '../../../src/platform/blobs/location.js';
+import { MarkedStore } from '../../../src/platform/blobs/marked-store.js';
 import { moveBlobs, usageOfStores } from '../../../src/platform/blobs/moving.js';
 import { connectToS3 } from '../../../src/platform/blobs/s3/connection.js';
 import { s3BlobStore } from '../../../src/platform/blobs/s3/s3-blob-store.js';
@@ -213,6 +215,30 @@ describe('after a switch', SLOW, () => {
     }
     for (const id of ids) expect(await hashOfFile(runner, id)).toBe(id);
     expect(blobsIn(settings[1].ERGODIC_FILES!)).toEqual([]);
+  });
+
+  it.each([
+    ['changes a bit', (bytes: Buffer) => bytes.map((byte, index) => (index === 3 ? byte ^ 1 : byte))],
+    ['loses the end', (bytes: Buffer) => bytes.subarray(0, -1)],
+  ])('the original is kept if the new store %s', async (_, spoil) => {
+    const url = await databases.migrated();
+    const id = await put(await openedAsApi(url), noise(9));
+    const folder = scratchFolder();
+    const api = await openedAsApi(url, { ERGODIC_FILES: folder });
+    const name = (await api.blobs.own())!;
+    const { write } = MarkedStore.prototype;
+    const faulty = vi
+      .spyOn(MarkedStore.prototype, 'write')
+      .mockImplementation(async function (blobId, content) {
+        await write.call(this, blobId, piecesOf(Buffer.from(spoil(await buffer(content)))));
+      });
+    onTestFinished(() => faulty.mockRestore());
+    await expect(moveBlobs(api, name)).rejects.toThrow(`other bytes than were written for file ${id}`);
+    expect(await hashOfFile(api, id)).toBe(id);
+    expect(blobsIn(folder)).toEqual([]);
+
+    faulty.mockRestore();
+    expect(await moveBlobs(api, name)).toEqual({ blobs: 1, bytes: 9, failures: [] });
   });
 
   it('a damaged file stays where it is, and is named', async () => {
