@@ -8,38 +8,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../../io/input-error.js';
 import { messageOf } from '../../io/message-of.js';
 import { type BlobStore, StorageError } from './blob-store.js';
-import { formatLocation, type Location, type OutsideLocation, parseLocation, POSTGRES } from './location.js';
-import { MarkedStore } from './marked-store.js';
+import { formatLocation, type Location, parseLocation, POSTGRES } from './location.js';
+import type { MarkedStore } from './marked-store.js';
 import { postgresBlobStore } from './postgres-blob-store.js';
+import { StoreFinder, type StoreRecord } from './store-finder.js';
 
 /** How long a runner waits for an API that starts at the same time to make their store. */
 const JOIN_PATIENCE_MS = 20_000;
 const JOIN_POLL_MS = 250;
-/** A store that was copied to a new place still answers at the old one, so its record is read again this often. */
-const PLACE_TRUSTED_MS = 10_000;
-
-export interface StoreRecord {
-  name: string;
-  location: string;
-}
-
-/** A process that names a bucket and no server means the server that the installation knows for it. */
-function completed(location: OutsideLocation, recorded: Location): OutsideLocation {
-  if (location.kind !== 's3' || recorded.kind !== 's3' || location.bucket !== recorded.bucket)
-    return location;
-  return {
-    ...location,
-    endpoint: location.endpoint ?? recorded.endpoint,
-    region: location.region ?? recorded.region,
-  };
-}
 
 export class FileStores {
   private readonly postgres: BlobStore;
-  private readonly opened = new Map<string, { store: MarkedStore; at: number }>();
+  private readonly finder: StoreFinder;
   private readonly setting: Location | undefined;
   private ownName: string | undefined;
-  private databaseId: string | undefined;
 
   constructor(
     private readonly pool: pg.Pool,
@@ -49,18 +31,21 @@ export class FileStores {
     this.setting = environment.ERGODIC_FILES
       ? parseLocation(environment.ERGODIC_FILES, environment)
       : undefined;
+    this.finder = new StoreFinder(pool, this.setting, environment);
   }
 
-  /** The one that an API chose last comes first. */
-  async records(): Promise<StoreRecord[]> {
-    const sql = 'SELECT name, location FROM file_stores ORDER BY chosen_at DESC NULLS LAST, location';
-    return (await this.pool.query<StoreRecord>(sql)).rows;
+  records(): Promise<StoreRecord[]> {
+    return this.finder.records();
+  }
+
+  outside(name: string): Promise<MarkedStore> {
+    return this.finder.outside(name);
   }
 
   /** Where this process writes. Undefined where it follows the API. */
   async own(): Promise<string | undefined> {
     if (this.ownName !== undefined || !this.setting) return this.ownName;
-    this.ownName = await this.find(this.setting);
+    this.ownName = await this.finder.find(this.setting);
     if (this.ownName !== undefined) return this.ownName;
     throw new StorageError(
       'unreachable',
@@ -75,24 +60,9 @@ export class FileStores {
     try {
       return await work(await this.outside(name));
     } catch (error) {
-      if (error instanceof StorageError) this.opened.delete(name);
+      if (error instanceof StorageError) this.finder.distrust(name);
       throw error;
     }
-  }
-
-  /** This machine may see a store at another path or address than the recorded one. Its setting then says where. */
-  async outside(name: string): Promise<MarkedStore> {
-    const known = this.opened.get(name);
-    if (known && performance.now() - known.at < PLACE_TRUSTED_MS) return known.store;
-    const record = (await this.records()).find((candidate) => candidate.name === name);
-    const recorded = record && parseLocation(record.location);
-    if (!recorded || recorded.kind === 'postgres') {
-      throw new StorageError('unreachable', `this installation has no file store ${name}`);
-    }
-    const here = this.setting && (await this.storeAt(this.setting, record).catch(() => undefined));
-    const store = here ?? (await this.marked(name, recorded));
-    this.opened.set(name, { store, at: performance.now() });
-    return store;
   }
 
   /** After a failed read, this tells a store that cannot be reached from one blob that cannot be read. */
@@ -131,7 +101,7 @@ export class FileStores {
   /** For a runner: throws unless it can write where the others read, and tells of the stores that it cannot read. */
   async join(say: (message: string) => void = () => undefined, patienceMs = JOIN_PATIENCE_MS): Promise<void> {
     const deadline = performance.now() + patienceMs;
-    while (this.setting && !(await this.find(this.setting)) && performance.now() < deadline)
+    while (this.setting && !(await this.finder.find(this.setting)) && performance.now() < deadline)
       await sleep(JOIN_POLL_MS);
     const records = await this.records();
     const written = (await this.own()) ?? records[0]?.name;
@@ -145,11 +115,11 @@ export class FileStores {
   }
 
   /** Gives the name of the store at a location, after making it or recording that it has moved there. */
-  async prepare(location: Location): Promise<string> {
+  private async prepare(location: Location): Promise<string> {
     if (location.kind === 'postgres') return POSTGRES;
-    const name = await this.find(location);
+    const name = await this.finder.find(location);
     if (name === undefined) {
-      const store = await this.marked(randomUUID(), location);
+      const store = await this.finder.marked(randomUUID(), location);
       await store.mark();
       const { rowCount } = await this.pool.query(
         'INSERT INTO file_stores (name, location, scanned_at) VALUES ($1, $2, now()) ON CONFLICT DO NOTHING',
@@ -180,7 +150,7 @@ export class FileStores {
 
   /** Drops the record of a store that nothing is kept in, such as one whose disk has gone. */
   async forget(location: Location): Promise<void> {
-    const name = await this.find(location);
+    const name = await this.finder.find(location);
     const where = formatLocation(location);
     if (name === undefined || name === POSTGRES)
       throw new InputError(`${where} is no store that can be forgotten`);
@@ -189,7 +159,7 @@ export class FileStores {
         `${where} is in use. First start the API with another ERGODIC_FILES, and run \`ergodic storage move\``,
       );
     }
-    this.opened.delete(name);
+    this.finder.distrust(name);
   }
 
   /** A runner with its own ERGODIC_FILES may still write there. The lock keeps it from beginning a blob meanwhile. */
@@ -211,40 +181,5 @@ export class FileStores {
   private async holdsBlobs(name: string, client: pg.Pool | pg.PoolClient = this.pool): Promise<boolean> {
     const sql = 'SELECT FROM blobs WHERE store = $1 AND (expires_at IS NULL OR expires_at > now()) LIMIT 1';
     return (await client.query(sql, [name])).rowCount === 1;
-  }
-
-  /** The store that is recorded at a location, or else the one whose marker is found there. */
-  private async find(location: Location): Promise<string | undefined> {
-    if (location.kind === 'postgres') return POSTGRES;
-    const records = await this.records();
-    const exact = records.find(
-      (record) => record.location === formatLocation(completed(location, parseLocation(record.location))),
-    );
-    if (exact) return exact.name;
-    for (const record of records) {
-      const store = await this.storeAt(location, record);
-      if (!store) continue;
-      this.opened.set(store.name, { store, at: performance.now() });
-      return store.name;
-    }
-    return undefined;
-  }
-
-  private async storeAt(location: Location, record: StoreRecord): Promise<MarkedStore | undefined> {
-    const recorded = parseLocation(record.location);
-    if (location.kind === 'postgres' || location.kind !== recorded.kind) return undefined;
-    const store = await this.marked(record.name, completed(location, recorded));
-    return (await store.exists()) ? store : undefined;
-  }
-
-  private async marked(name: string, location: OutsideLocation): Promise<MarkedStore> {
-    if (this.databaseId === undefined) {
-      const { rows } = await this.pool.query<{ id: string }>(
-        `SELECT system_identifier || '/' || oid AS id
-         FROM pg_control_system(), pg_database WHERE datname = current_database()`,
-      );
-      this.databaseId = rows[0]?.id ?? '';
-    }
-    return new MarkedStore(name, location, this.databaseId, this.environment);
   }
 }
