@@ -56,7 +56,7 @@ export function samplesOf(formula: Formula<string>, series: ReadonlyMap<string, 
 }
 
 /** All of the formula's observables must have been measured at `steps`. */
-export function valuesAt(
+function valuesAt(
   steps: Float64Array,
   formula: Formula<string>,
   series: ReadonlyMap<string, Samples>,
@@ -67,7 +67,7 @@ export function valuesAt(
   return values;
 }
 
-export function commonSteps(series: readonly Samples[]): Float64Array {
+function commonSteps(series: readonly Samples[]): Float64Array {
   return series
     .map(({ steps }) => steps)
     .reduce((common, steps) => {

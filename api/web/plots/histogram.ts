@@ -5,7 +5,7 @@ import { axis, type Design, Plot, seriesColour, verticalAxis } from './plot.js';
 const MOST_BINS = 60;
 
 /** Rice's rule gives the number of equal bins, 2 n^(1/3). An empty one on each side leaves room for the bars. */
-export function binned(values: number[]): [centres: number[], counts: number[]] {
+function binned(values: number[]): [centres: number[], counts: number[]] {
   if (values.length === 0) return [[], []];
   const min = values.reduce((least, value) => Math.min(least, value));
   const max = values.reduce((most, value) => Math.max(most, value));

@@ -20,7 +20,7 @@ export function seriesColour(index: number): string {
   return colour(`series-${index % SERIES_COLOURS}`);
 }
 
-export const font = (pixels = 12) => `${pixels}px ${getComputedStyle(document.body).fontFamily}`;
+const font = (pixels = 12) => `${pixels}px ${getComputedStyle(document.body).fontFamily}`;
 
 export function axis(label: string | undefined, settings: uPlot.Axis = {}): uPlot.Axis {
   const line = { stroke: colour('line'), width: 1 };

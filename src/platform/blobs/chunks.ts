@@ -15,7 +15,7 @@ interface Parting {
 }
 
 /** Work that runs a few at a time, and stops at the first failure. */
-export class InFlight {
+class InFlight {
   private readonly running = new Set<Promise<void>>();
   private failure: { error: unknown } | undefined;
 

@@ -10,7 +10,7 @@ import { UPLOAD_KEPT_HOURS } from './files.js';
 const REVIEW_LIMIT = 1000;
 
 /** A condition on a row of `files`. */
-export const UNUSED = Prisma.sql`
+const UNUSED = Prisma.sql`
   NOT EXISTS (SELECT FROM job_inputs WHERE file_id = files.id)
   AND NOT EXISTS (SELECT FROM job_outputs WHERE file_id = files.id)
   AND NOT EXISTS (SELECT FROM configurations WHERE file_id = files.id)`;

@@ -25,7 +25,7 @@ export interface Member {
 }
 
 /** 52 bits of a hash. A point's place in the campaign does not enter, so adding points changes no seed. */
-export function seedOf(campaignSeed: number, parameters: Parameters, replica: number): number {
+function seedOf(campaignSeed: number, parameters: Parameters, replica: number): number {
   return Number.parseInt(canonicalHash({ seed: campaignSeed, parameters, replica }).slice(0, 13), 16);
 }
 

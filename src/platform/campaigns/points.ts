@@ -4,8 +4,6 @@ import type { Store } from '../store/store.js';
 import type { Parameters } from './documents.js';
 import { findCampaign } from './rows.js';
 
-export { parseCampaign } from './parse.js';
-
 export interface PointJob {
   id: string;
   point: number;

@@ -3,14 +3,7 @@ import Type, { type Static } from 'typebox';
 import { anyObject, jobStateSchema, nullable, owner, time } from '../resources.js';
 import { goalFields, parametersSchema } from './documents.js';
 
-export {
-  type Addition,
-  additionSchema,
-  type CampaignDocument,
-  campaignSchema,
-  type Extension,
-  extensionSchema,
-} from './documents.js';
+export type { Addition, CampaignDocument, Extension } from './documents.js';
 
 const count = Type.Integer();
 const parameters = parametersSchema('Keyed like `sweep`.');

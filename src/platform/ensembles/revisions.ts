@@ -3,23 +3,9 @@
  * imports. Whatever is computed after reading a revision is current for as long as the revision stays.
  */
 import type { Store } from '../store/store.js';
-import type { Selection } from './roster.js';
 
 /** Of a row of `ensembles`. */
 export const REVISION = `(folded_changes + (SELECT count(*) FROM ensemble_changes WHERE ensemble_id = ensembles.id))`;
-
-/** Equal fingerprints of one selection mean equal data. */
-export async function fingerprintOf({ pool }: Store, selection: Selection): Promise<string> {
-  const [ids, value] =
-    'ensembleId' in selection
-      ? ['$1', selection.ensembleId]
-      : ['SELECT ensemble_id FROM jobs WHERE id = ANY($1::uuid[])', selection.jobIds];
-  const { rows } = await pool.query(
-    `SELECT id, ${REVISION} FROM ensembles WHERE id IN (${ids}) ORDER BY id`,
-    [value],
-  );
-  return JSON.stringify(rows);
-}
 
 /** Keeps a revision quick to read, and leaves it as it is. */
 export async function foldChanges({ pool }: Store, ensembleId: string): Promise<void> {

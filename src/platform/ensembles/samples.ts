@@ -1,18 +1,14 @@
 /** What statistics reads of an ensemble, or of chosen jobs: checkpointed steps only, and each chain once. */
-import { canonicalHash } from '../../io/json.js';
 import { kindNamed } from '../../kinds/registry.js';
 import { estimateQuantity, parseQuantity, type Quantity } from '../../stats/derived.js';
 import { type Summary, warned } from '../../stats/replicas.js';
 import type { Store } from '../store/store.js';
 import { type History, HistoryReader } from './histories.js';
 import { Names } from './names.js';
-import { fingerprintOf } from './revisions.js';
 import { allMembers, extentOf, type Roster, rosterOf, type Selection, sharedSeedWarning } from './roster.js';
 import { chainTraits, findEnsemble, plainChain } from './rows.js';
 
 export type { Selection };
-
-const SUMMARIES_KEPT = 2000;
 
 export interface ChainSamples {
   chainId: string;
@@ -109,24 +105,4 @@ export async function readChains(
 ): Promise<Samples> {
   const sampler = await samplerOf(store, selection);
   return { chains: await sampler.chains(names), constants: await sampler.constants() };
-}
-
-/** The most recently used come last. */
-const summaries = new WeakMap<Store['pool'], Map<string, Summary>>();
-
-/** Always current. An unknown name throws an InputError that lists the known ones. */
-export async function summarize(store: Store, selection: Selection, text: string): Promise<Summary> {
-  const kept = summaries.get(store.pool) ?? new Map<string, Summary>();
-  summaries.set(store.pool, kept);
-  const key = canonicalHash([selection, text, await fingerprintOf(store, selection)]);
-  let summary = kept.get(key);
-  if (!summary) {
-    const sampler = await samplerOf(store, selection);
-    ({ summary } = await sampler.estimate(text, await sampler.observables()));
-  }
-  kept.delete(key);
-  kept.set(key, summary);
-  const [oldest = key] = kept.keys();
-  if (kept.size > SUMMARIES_KEPT) kept.delete(oldest);
-  return summary;
 }
