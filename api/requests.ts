@@ -5,8 +5,11 @@
 import type { FastifyReply, FastifyRequest, FastifySchemaCompiler } from 'fastify';
 import Type, { type TObject, type TProperties } from 'typebox';
 import { InputError } from '../src/io/input-error.js';
-import { validated } from '../src/kinds/validation.js';
 import { messageOf } from '../src/io/message-of.js';
+import { PRINTABLE } from '../src/kinds/job.js';
+import { KINDS } from '../src/kinds/registry.js';
+import { validated } from '../src/kinds/validation.js';
+import { jobStateSchema } from '../src/platform/resources.js';
 import { BODY_LIMIT } from './limits.js';
 
 const LONGEST_PAGE = 1000;
@@ -77,6 +80,14 @@ function withIntegers(schema: TObject, query: Record<string, unknown>): Record<s
 export const judgedLater: FastifySchemaCompiler<unknown> = () => () => true;
 
 export const jobParams = Type.Object({ id: Type.String({ description: "The job's id." }) });
+
+export const workFilters = {
+  state: Type.Optional(jobStateSchema),
+  kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
+  tag: Type.Optional(Type.String({ pattern: PRINTABLE })),
+  name: Type.Optional(Type.String({ pattern: PRINTABLE, description: 'The whole name.' })),
+  owner: Type.Optional(Type.String({ pattern: PRINTABLE, description: "A token's name." })),
+};
 
 export function pageQuery<Filters extends TProperties>(defaultLimit: number, filters: Filters) {
   const limit = Type.Integer({ minimum: 1, maximum: LONGEST_PAGE, default: defaultLimit });

@@ -1,6 +1,5 @@
 import Type from 'typebox';
 import { PRINTABLE } from '../../src/kinds/job.js';
-import { KINDS } from '../../src/kinds/registry.js';
 import {
   cancelCampaign,
   deleteCampaign,
@@ -19,9 +18,9 @@ import {
 import { resultTable } from '../../src/platform/campaigns/result-table.js';
 import { campaignResults } from '../../src/platform/campaigns/results.js';
 import { dryRunCampaign, submitCampaign } from '../../src/platform/campaigns/submit.js';
-import { jobStateSchema, pageSchema } from '../../src/platform/resources.js';
+import { pageSchema } from '../../src/platform/resources.js';
 import { idempotencyHeaders, idempotencyKeyOf } from '../idempotency.js';
-import { pageQuery } from '../requests.js';
+import { pageQuery, workFilters } from '../requests.js';
 import { formatOf, formatQuery, sendTable, tableResponse } from '../tables.js';
 import { routes } from './routes.js';
 
@@ -48,13 +47,7 @@ const submitSchema = {
 const listSchema = {
   operationId: 'listCampaigns',
   summary: 'List campaigns, newest first',
-  querystring: pageQuery(100, {
-    state: Type.Optional(jobStateSchema),
-    kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
-    tag: Type.Optional(Type.String({ pattern: PRINTABLE })),
-    name: Type.Optional(Type.String({ pattern: PRINTABLE, description: 'The whole name.' })),
-    owner: Type.Optional(Type.String({ pattern: PRINTABLE, description: "A token's name." })),
-  }),
+  querystring: pageQuery(100, workFilters),
   response: { 200: pageSchema(campaignResourceSchema) },
 };
 

@@ -14,9 +14,9 @@ import { finishDispatching } from '../../src/platform/jobs/dispatch-soon.js';
 import { listJobs, showJob } from '../../src/platform/jobs/queries.js';
 import { submitJob } from '../../src/platform/jobs/submit.js';
 import { jobResourceSchema } from '../../src/platform/jobs/resources.js';
-import { jobStateSchema, pageSchema } from '../../src/platform/resources.js';
+import { pageSchema } from '../../src/platform/resources.js';
 import { idempotencyHeaders, idempotencyKeyOf } from '../idempotency.js';
-import { emptyByDefault, jobParams, judgedLater, pageQuery } from '../requests.js';
+import { emptyByDefault, jobParams, judgedLater, pageQuery, workFilters } from '../requests.js';
 import { routes } from './routes.js';
 
 const submitSchema = {
@@ -34,11 +34,7 @@ const listSchema = {
   operationId: 'listJobs',
   summary: 'List jobs, newest first',
   querystring: pageQuery(100, {
-    state: Type.Optional(jobStateSchema),
-    kind: Type.Optional(Type.Enum(KINDS.map(({ name }) => name))),
-    tag: Type.Optional(Type.String({ pattern: PRINTABLE })),
-    name: Type.Optional(Type.String({ pattern: PRINTABLE, description: 'The whole name.' })),
-    owner: Type.Optional(Type.String({ pattern: PRINTABLE, description: "A token's name." })),
+    ...workFilters,
     campaign: Type.Optional(Type.String({ pattern: `^${JOB_ID}$`, description: "A campaign's id." })),
     ensemble: Type.Optional(Type.String({ pattern: PRINTABLE, description: "An ensemble's id." })),
   }),

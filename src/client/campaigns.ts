@@ -7,7 +7,7 @@ import type {
   Extension,
   ResultsResource,
 } from '../platform/campaigns/resources.js';
-import type { JobState } from '../platform/resources.js';
+import type { WorkFilter } from '../platform/resources.js';
 import { type Connection, type Limit, route, withQuery } from './connection.js';
 import { type ExportQuery, exportPath } from './exports.js';
 import { persisting } from './following.js';
@@ -16,14 +16,7 @@ import { pause } from './pause.js';
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 
-export interface CampaignQuery extends Limit {
-  state?: JobState;
-  kind?: string;
-  tag?: string;
-  name?: string;
-  /** A token's name. */
-  owner?: string;
-}
+export interface CampaignQuery extends WorkFilter, Limit {}
 
 /** `client.campaigns`. */
 export class Campaigns {

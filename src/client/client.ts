@@ -8,13 +8,14 @@ import type { Identity } from '../platform/exports/resources.js';
 import type { FileResource } from '../platform/blobs/resources.js';
 import type {
   JobEvent,
+  JobFilter,
   JobResource,
   LogResource,
   ObservableResource,
   OutputResource,
   SeriesResource,
 } from '../platform/jobs/resources.js';
-import type { JobState, KindResource, Page } from '../platform/resources.js';
+import type { KindResource, Page } from '../platform/resources.js';
 import type { RunnerResource } from '../platform/runner-resources.js';
 import { Campaigns } from './campaigns.js';
 import { type ClientOptions, Connection, type Limit, route, withQuery } from './connection.js';
@@ -23,16 +24,7 @@ import { type ExportQuery, exportPath } from './exports.js';
 import { jobEvents } from './following.js';
 import { Tokens } from './tokens.js';
 
-export interface JobQuery extends Limit {
-  state?: JobState;
-  kind?: string;
-  tag?: string;
-  name?: string;
-  /** A token's name. */
-  owner?: string;
-  campaign?: string;
-  ensemble?: string;
-}
+export interface JobQuery extends JobFilter, Limit {}
 
 /** Jobs and files are its own methods; campaigns, ensembles and tokens have theirs under those names. */
 export class ErgodicClient {

@@ -24,10 +24,14 @@ export interface EnsembleQuery extends Limit {
   boundary?: string;
   action?: string;
   beta?: Range;
+  magneticFlux?: Range;
   quarkAction?: string;
   flavours?: Range;
   kappa?: Range;
+  csw?: Range;
   twistedMass?: Range;
+  mass?: Range;
+  imaginaryMu?: Range;
   tag?: string;
   /** Waits for current figures, where they would be `stale`. */
   wait?: boolean;

@@ -36,6 +36,16 @@ export function hasEnded(state: JobState): boolean {
   return state === 'completed' || state === 'failed' || state === 'cancelled';
 }
 
+/** What lists of jobs and of campaigns can both be narrowed by. */
+export interface WorkFilter {
+  state?: JobState;
+  kind?: string;
+  tag?: string;
+  name?: string;
+  /** A token's name. */
+  owner?: string;
+}
+
 export const kindSchema = Type.Object({
   name: Type.String(),
   summary: Type.String(),

@@ -1,19 +1,11 @@
 /** Campaigns as users see them. */
 import { pageOf, type PageRequest } from '../paging.js';
-import { hasEnded, type JobState, type Page } from '../resources.js';
+import { hasEnded, type JobState, type Page, type WorkFilter } from '../resources.js';
 import type { Campaign as CampaignRow } from '../store/generated/client.js';
 import type { Store } from '../store/store.js';
 import type { CampaignResource } from './resources.js';
 import { type Campaign, campaignOf, findCampaign } from './rows.js';
 import { campaignState, outcomeOf, type Tally, tallyOf } from './tally.js';
-
-export interface CampaignFilter {
-  state?: JobState;
-  kind?: string;
-  tag?: string;
-  name?: string;
-  owner?: string;
-}
 
 export async function showCampaign(store: Store, id: string): Promise<CampaignResource> {
   return describeCampaign(store, await findCampaign(store, id));
@@ -22,7 +14,7 @@ export async function showCampaign(store: Store, id: string): Promise<CampaignRe
 /** Newest first. */
 export async function listCampaigns(
   store: Store,
-  query: CampaignFilter & PageRequest,
+  query: WorkFilter & PageRequest,
 ): Promise<Page<CampaignResource>> {
   const { state, kind, tag, name, owner } = query;
   const tags = tag === undefined ? undefined : { has: tag };

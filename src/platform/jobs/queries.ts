@@ -4,7 +4,7 @@ import type { JsonObject } from '../../kinds/kind.js';
 import { batched } from '../batched.js';
 import { pageOf, type PageRequest } from '../paging.js';
 import { needOf, type ResourceClass, whyWaiting } from '../queue/resource-class.js';
-import type { AttemptResource, Failure, JobResource } from './resources.js';
+import type { AttemptResource, Failure, JobFilter, JobResource } from './resources.js';
 import type { JobState, Page } from '../resources.js';
 import { connectedClasses } from '../runners.js';
 import { execute } from '../store/execute.js';
@@ -24,16 +24,6 @@ type FullRow = Omit<JobRow, 'timings'> & {
   inputs: JobResource['provenance']['inputs'] | null;
   after: { id: string; state: JobState | null }[] | null;
 };
-
-export interface JobFilter {
-  state?: JobState;
-  kind?: string;
-  tag?: string;
-  name?: string;
-  owner?: string;
-  campaign?: string;
-  ensemble?: string;
-}
 
 const COLUMNS = jobColumnsWithout('spec', 'result', 'timings');
 

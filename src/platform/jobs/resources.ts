@@ -1,7 +1,7 @@
 /** What the service shows of a job, and of what it has stored. */
 import Type, { type Static } from 'typebox';
 import { fileSchema } from '../blobs/resources.js';
-import { anyObject, jobStateSchema, nullable, owner, time } from '../resources.js';
+import { anyObject, jobStateSchema, nullable, owner, time, type WorkFilter } from '../resources.js';
 import { deviceSchema, limitsSchema, measuredDeviceSchema } from '../runner-resources.js';
 
 const progressSchema = Type.Object({ step: Type.Integer(), total: Type.Integer() });
@@ -93,6 +93,11 @@ export const jobResourceSchema = Type.Object(
   { title: 'Job' },
 );
 export type JobResource = Static<typeof jobResourceSchema>;
+
+export interface JobFilter extends WorkFilter {
+  campaign?: string;
+  ensemble?: string;
+}
 
 const estimateFields = {
   mean: Type.Optional(nullable(Type.Number(), 'Of a Monte Carlo series, without its thermalisation.')),
