@@ -9386,6 +9386,7 @@ paths:
                         - version
                         - devices
                         - jobs
+                        - busySlots
                         - startedAt
                       properties:
                         id:
@@ -9465,6 +9466,9 @@ paths:
                           items:
                             type: string
                           description: The ids of the jobs that it is running.
+                        busySlots:
+                          type: integer
+                          description: Small jobs may share one slot, and a job of several ranks holds several.
                         startedAt:
                           type: string
                           format: date-time

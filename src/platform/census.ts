@@ -50,12 +50,12 @@ export function countEndedAttempts(store: Store) {
   );
 }
 
-/** Several small jobs may share one. */
+/** Several small jobs may share one, and a job of several ranks holds several. */
 export function countBusySlots(store: Store) {
   return rowsOf<{ backend: string; count: number }>(
     store,
-    `SELECT device->>'backend' AS backend, count(DISTINCT (runner_id, slot))::float8
-     FROM attempts WHERE lease_expires_at > now() GROUP BY 1`,
+    `SELECT device->>'backend' AS backend, count(DISTINCT (runner_id, held))::float8
+     FROM attempts, unnest(slot || other_slots) AS held WHERE lease_expires_at > now() GROUP BY 1`,
   );
 }
 

@@ -57,6 +57,9 @@ export const runnerSchema = Type.Object({
     description: 'One for each slot, with the memory it may use.',
   }),
   jobs: Type.Array(Type.String(), { description: 'The ids of the jobs that it is running.' }),
+  busySlots: Type.Integer({
+    description: 'Small jobs may share one slot, and a job of several ranks holds several.',
+  }),
   startedAt: time,
 });
 export type RunnerResource = Static<typeof runnerSchema>;

@@ -56,13 +56,17 @@ export async function connectedClasses(store: Store): Promise<ResourceClass[]> {
 export async function listRunners({ db }: Store): Promise<RunnerResource[]> {
   const runners = await db.runner.findMany({ orderBy: { startedAt: 'asc' } });
   const attempts = await db.attempt.findMany({ where: { leaseExpiresAt: { not: null } } });
-  return runners.map(({ id, host, pid, version, devices, startedAt }) => ({
-    id,
-    host,
-    pid,
-    version,
-    devices: devices as unknown as SlotDevice[],
-    jobs: attempts.filter(({ runnerId }) => runnerId === id).map(({ jobId }) => jobId),
-    startedAt: startedAt.toISOString(),
-  }));
+  return runners.map(({ id, host, pid, version, devices, startedAt }) => {
+    const own = attempts.filter(({ runnerId }) => runnerId === id);
+    return {
+      id,
+      host,
+      pid,
+      version,
+      devices: devices as unknown as SlotDevice[],
+      jobs: own.map(({ jobId }) => jobId),
+      busySlots: new Set(own.flatMap(({ slot, otherSlots }) => [slot, ...otherSlots])).size,
+      startedAt: startedAt.toISOString(),
+    };
+  });
 }

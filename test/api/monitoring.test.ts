@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { paced } from '../../api/metrics/pacing.js';
 import { type Api, startApi } from '../../api/server.js';
 import { ErgodicClient } from '../../src/client/client.js';
+import { countBusySlots } from '../../src/platform/census.js';
 import { claimJob } from '../../src/platform/jobs/attempts.js';
 import { createLog } from '../../src/platform/log.js';
 import { packagePath } from '../../src/platform/package-root.js';
@@ -78,6 +79,18 @@ describe('a monitored service', () => {
     expect(metrics['table_bytes{table="jobs"}']).toBeGreaterThan(0);
     expect(metrics.database_connections).toBeGreaterThan(1);
     expect(metrics.database_connections_limit).toBeGreaterThan(metrics.database_connections);
+  });
+
+  it('counts every slot that a job of several ranks holds, and a shared one once', async () => {
+    const runnerId = crypto.randomUUID();
+    const device = { ...SMALL_DEVICE, backend: 'cuda' as const };
+    await announceRunner(platform, runnerId, Array(5).fill(device));
+    for (const held of [{ slot: 0 }, { slot: 0 }, { slot: 1, otherSlots: [2, 3] }]) {
+      const { id } = await client.submit(quenchedJob());
+      await claimJob(platform, { id, dispatch: 1, priority: 0 }, { runnerId, device, ...held });
+    }
+    expect((await client.runners()).find(({ id }) => id === runnerId)).toMatchObject({ busySlots: 4 });
+    expect(await countBusySlots(platform)).toContainEqual({ backend: 'cuda', count: 4 });
   });
 
   it('has every metric that the alert rules name', async () => {

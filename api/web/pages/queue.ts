@@ -62,7 +62,7 @@ function runnerTable({ runners, names }: Awaited<ReturnType<typeof loadRunners>>
     {
       title: 'Busy slots',
       style: 'number',
-      cell: ({ jobs, devices }) => `${jobs.length} of ${devices.length}`,
+      cell: ({ busySlots, devices }) => `${busySlots} of ${devices.length}`,
     },
     {
       title: 'Running',
