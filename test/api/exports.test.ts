@@ -148,6 +148,14 @@ it("gives each row of a campaign its point's parameters, over REST and in SQL", 
   expect(inView.map(Object.values)).toEqual(expected);
 });
 
+it("gives a job's ranks in the export of everything, and in SQL", async () => {
+  const job = await chain(5.35, { tags: ['split'], ranks: 2 });
+  await measure(job.id, { plaquette: 'step' }, 1);
+  expect(await rowsAt('/export?tag=split')).toMatchObject([{ jobId: job.id, ranks: 2 }]);
+  for (const view of ['job_overview', 'counted_series', 'counted_measurements'])
+    expect(await sql(`SELECT ranks FROM ${view} WHERE job_id = $1`, [job.id])).toEqual([{ ranks: 2 }]);
+});
+
 describe('a long export', () => {
   const STEPS = 250_010;
   let id: string;

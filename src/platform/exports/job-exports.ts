@@ -11,7 +11,7 @@ const JOBS_AT_ONCE = 200;
 
 const PLACE_COLUMNS = [
   ...textColumns('jobId', 'jobName', 'kind', 'tags', 'ensembleId', 'chainId', 'campaignId'),
-  ...integerColumns('point', 'replica'),
+  ...integerColumns('point', 'replica', 'ranks'),
 ];
 
 export interface ExportFilter {
@@ -59,7 +59,7 @@ async function* allTracks(store: Store, filter: ExportFilter, names: readonly st
       const job = [job_id, job_name, kind, JSON.stringify(tags)];
       // A job that measures a stored ensemble repeats its plaquettes, which must not count towards it again.
       const ensembleId = chain_id === null ? null : ensemble_id;
-      yield trackOf(series, [...job, ensembleId, chain_id, campaign_id, point, replica]);
+      yield trackOf(series, [...job, ensembleId, chain_id, campaign_id, point, replica, series.ranks]);
     }
   }
 }

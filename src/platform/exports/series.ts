@@ -19,6 +19,7 @@ export interface CheckpointedSeries {
   campaign_id: string | null;
   point: number | null;
   replica: number | null;
+  ranks: number;
   observable: string;
   last_step: number;
   thermalization_steps: number | null;
@@ -32,7 +33,7 @@ export async function checkpointedSeries(
   names: readonly string[] | undefined,
 ): Promise<CheckpointedSeries[]> {
   const { rows } = await pool.query<CheckpointedSeries>(
-    `SELECT job_id, job_name, kind, tags, ensemble_id, chain_id, campaign_id, point, replica,
+    `SELECT job_id, job_name, kind, tags, ensemble_id, chain_id, campaign_id, point, replica, ranks,
        observable, last_step, thermalization_steps
      FROM ${SOURCES[source]} AS listed
      WHERE job_id = ANY($1::uuid[]) AND last_step IS NOT NULL AND ($2::text[] IS NULL OR observable = ANY($2))
