@@ -132,6 +132,20 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
     expect(await page.getByRole('banner').innerText()).not.toContain('visitor');
   });
 
+  it("shows a job's ranks, and resumes it on another number", SLOW, async () => {
+    const { id } = await service.client.submit(tinyChain({ lattice: [4, 4, 4, 4] }, { ranks: 4 }));
+    await service.client.pause(id);
+    const page = await visit('jobs');
+    await page.getByRole('columnheader', { name: 'Ranks' }).waitFor();
+    await page.goto(`${service.api.url}/#/jobs/${id}`);
+    await button(page, 'Resume…').click();
+    expect(await page.getByLabel('Ranks').inputValue()).toBe('4');
+    await page.getByLabel('Ranks').fill('2');
+    await page.keyboard.press('Enter');
+    await state(page, 'queued').waitFor();
+    expect(await service.client.cancel(id)).toMatchObject({ ranks: 2 });
+  });
+
   it('plots 100,000 values, and keeps a log as text', async () => {
     const { id } = await service.client.submit(tinyChain({ gauge: { beta: 1 }, trajectories: 99_998 }));
     await service.post(`/v1/jobs/${id}/pause`).expect(200);

@@ -17,9 +17,11 @@ import { resultCard } from './campaign/results.js';
 const REFRESH_MS = 1000;
 
 function overview(campaign: CampaignResource): Child {
+  const { ranks } = campaign.job;
   const known = facts({
     Steps: progressOf(campaign),
     Kind: campaign.kind,
+    'Ranks of each job': typeof ranks === 'number' && ranks > 1 && ranks,
     Points: count(campaign.points),
     Replicas: campaign.replicas,
     Jobs: jobCounts(campaign),

@@ -18,7 +18,7 @@ import {
   shortCard,
   whenLoaded,
 } from '../parts/blocks.js';
-import { askForTrajectories, controls, progressOf, runTime, stateOf } from '../parts/jobs.js';
+import { askForTrajectories, controls, progressOf, ranksColumn, runTime, stateOf } from '../parts/jobs.js';
 import { empty, notice } from '../parts/notices.js';
 import { table } from '../parts/table.js';
 import { fileCards } from './job/files.js';
@@ -68,6 +68,7 @@ function attemptTable(attempts: AttemptResource[]): Child {
   return table('Attempts', attempts, ({ number }) => number, [
     { title: 'Host', cell: ({ host }) => host },
     { title: 'Device', style: 'minor', cell: ({ device }) => device.backend },
+    ranksColumn(attempts),
     { title: 'From step', style: 'number', cell: ({ resumedFromStep }) => count(resumedFromStep) },
     { title: 'Began', style: 'number', cell: ({ startedAt }) => ago(startedAt) },
     { title: 'Outcome', cell: ({ outcome }) => outcome ?? 'running' },
@@ -121,6 +122,7 @@ export function jobPage(visit: Visit, id: string): Child {
       state,
       canRetry,
       canDelete: !job.campaign,
+      ranks: job.ranks,
       askForExtension: canExtend ? askForTrajectories : undefined,
       changed: () => feed.reload(),
     });

@@ -9,7 +9,7 @@ import { ago, gauge, linkTo, remark, stateBadge, tagList } from './blocks.js';
 import { confirmed } from './dialog.js';
 import { field } from './fields.js';
 import { whyReadOnly } from './identity.js';
-import { table } from './table.js';
+import { type Column, table } from './table.js';
 
 export const STATES: JobState[] = ['queued', 'running', 'paused', 'completed', 'failed', 'cancelled'];
 
@@ -39,6 +39,12 @@ function nameCell({ id, name, tags, waiting, error }: JobResource): Child {
   ];
 }
 
+/** A table has this column only where some row has more than one rank. */
+export function ranksColumn<Item extends { ranks?: number }>(items: readonly Item[]): Column<Item> | false {
+  const isShown = items.some(({ ranks = 1 }) => ranks > 1);
+  return isShown && { title: 'Ranks', style: 'number', cell: ({ ranks = 1 }) => count(ranks) };
+}
+
 export function jobTable(jobs: JobResource[]): HTMLElement {
   return table('Jobs', jobs, ({ id }) => id, [
     { title: 'Job', style: 'name', cell: nameCell },
@@ -46,6 +52,7 @@ export function jobTable(jobs: JobResource[]): HTMLElement {
     { title: 'Owner', style: 'minor', cell: ({ owner }) => owner },
     { title: 'State', cell: stateOf },
     { title: 'Steps', cell: progressOf },
+    ranksColumn(jobs),
     { title: 'Priority', style: 'number minor', cell: ({ priority }) => priority },
     { title: 'Run time', style: 'number minor', cell: (job) => runTime(job) ?? NOTHING },
     { title: 'Submitted', style: 'number minor', cell: ({ createdAt }) => ago(createdAt) },
@@ -62,6 +69,12 @@ export async function askForTrajectories(): Promise<{ trajectories: number } | u
   return isConfirmed ? { trajectories: more.valueAsNumber } : undefined;
 }
 
+async function askForRanks(verb: string, present: number): Promise<{ ranks: number } | undefined> {
+  const ranks = h('input', { type: 'number', min: 1, value: present, required: true });
+  const isConfirmed = await confirmed('Go on from the last checkpoint', verb, field('Ranks', ranks));
+  return isConfirmed ? { ranks: ranks.valueAsNumber } : undefined;
+}
+
 export interface Controlled {
   noun: 'job' | 'campaign';
   address: string;
@@ -69,13 +82,15 @@ export interface Controlled {
   state: JobState;
   canRetry: boolean;
   canDelete: boolean;
+  /** Of a job that has several, which may go on with another number. */
+  ranks?: number | undefined;
   /** Absent where it cannot be extended. */
   askForExtension: (() => Promise<object | undefined>) | undefined;
   changed: () => void;
 }
 
 export function controls(actions: Actions, subject: Controlled): Child {
-  const { noun, address, state, canRetry, canDelete, askForExtension, changed } = subject;
+  const { noun, address, state, canRetry, canDelete, ranks, askForExtension, changed } = subject;
   const objection = whyReadOnly(subject.owner);
   if (objection) return h('span', { class: 'muted' }, objection);
   const send = (verb: string, body?: object) => post(`${address}/${verb}`, body).finally(changed);
@@ -83,6 +98,11 @@ export function controls(actions: Actions, subject: Controlled): Child {
   async function cancel(): Promise<void> {
     const effect = h('p', {}, 'What it has stored stays, and Retry goes on from the last checkpoint.');
     if (await confirmed(`Cancel this ${noun}?`, `Cancel the ${noun}`, effect)) await send('cancel');
+  }
+
+  async function requeue(label: 'Resume' | 'Retry'): Promise<void> {
+    const change = ranks === undefined ? {} : await askForRanks(label, ranks);
+    if (change) await send(label.toLowerCase(), change);
   }
 
   async function extend(): Promise<void> {
@@ -98,12 +118,13 @@ export function controls(actions: Actions, subject: Controlled): Child {
   }
 
   const isActive = state === 'queued' || state === 'running';
+  const dots = ranks === undefined ? '' : '…';
   // One key, so that the button keeps the focus as it turns from the one into the other.
   const toggle = { 'data-key': 'pause or resume' };
   return [
     isActive && actions.button('Pause', () => send('pause'), toggle),
-    state === 'paused' && actions.button('Resume', () => send('resume'), toggle),
-    canRetry && actions.button('Retry', () => send('retry')),
+    state === 'paused' && actions.button(`Resume${dots}`, () => requeue('Resume'), toggle),
+    canRetry && actions.button(`Retry${dots}`, () => requeue('Retry')),
     askForExtension && actions.button('Extend…', extend),
     isActive || state === 'paused'
       ? actions.button('Cancel…', cancel)

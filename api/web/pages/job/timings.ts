@@ -10,7 +10,6 @@ import { table } from '../../parts/table.js';
 import { records, type WatchedJob } from './watched.js';
 
 type Timing = Static<typeof timingSchema>;
-type Limits = JobResource['limits'];
 
 function speed(amount: number, seconds: number, unit: string, limit: number | undefined): Child {
   if (amount === 0 || seconds === 0) return NOTHING;
@@ -20,7 +19,8 @@ function speed(amount: number, seconds: number, unit: string, limit: number | un
   return gauge('Share of the limit', share, `${achieved}, ${percent(share)} of the limit`);
 }
 
-function timingTable(timings: Timing[], limits: Limits): Child {
+function timingTable(timings: Timing[], job: JobResource | undefined): Child {
+  const limits = job?.limits;
   if (timings.length === 0) return empty('No timings yet', 'They are stored with each checkpoint.');
   const total = timings.reduce((sum, { seconds }) => sum + seconds, 0);
   const time = ({ seconds }: Timing) =>
@@ -43,6 +43,7 @@ function timingTable(timings: Timing[], limits: Limits): Child {
       },
       { title: 'Calls', style: 'number minor', cell: ({ calls }) => count(calls) },
     ]),
+    job?.ranks !== undefined && remark(`These figures are those of the first of ${count(job.ranks)} ranks.`),
     remark(note),
   ];
 }
@@ -51,6 +52,6 @@ export function timingCard(job: WatchedJob): HTMLElement {
   const timings = records(job, (signal) => getAll<Timing>(`${job.address}/timings`, signal));
   return card(
     'Timing',
-    timings.view((items) => timingTable(items, job.feed.value?.limits)),
+    timings.view((items) => timingTable(items, job.feed.value)),
   );
 }
