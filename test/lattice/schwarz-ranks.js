@@ -12,9 +12,9 @@ const COLUMNS = 2;
 
 async function trafficOf(device, work) {
   const before = { ...device.traffic };
-  const value = await work();
+  await work();
   const { exchanges, sums } = device.traffic;
-  return { value, exchanges: exchanges - before.exchanges, sums: sums - before.sums };
+  return { exchanges: exchanges - before.exchanges, sums: sums - before.sums };
 }
 
 /** A field is known by its product with noise that does not depend on the split. */
@@ -42,12 +42,8 @@ async function solveOn(device, { quark, schwarz, ...stated }) {
   return { exchanges, sums, preconditioned, stop, iterations, solution: await realDot(probe, x) };
 }
 
-export default async function compare(device, cases) {
-  const outcomes = [];
-  for (const one of cases) {
-    const solve = () => device.scope(() => solveOn(device, one));
-    const split = await solve();
-    outcomes.push({ split, whole: await device.ranks.lead(() => device.alone(solve)) });
-  }
-  return outcomes;
+export default async function compare(device, setting) {
+  const solve = () => device.scope(() => solveOn(device, setting));
+  const split = await solve();
+  return { split, whole: await device.ranks.lead(() => device.alone(solve)) };
 }

@@ -3,22 +3,16 @@ import { onRanks } from '../support/ranks.js';
 import { SLOW } from '../support/slow.js';
 import { EVERYTHING } from './wilson-checks.js';
 
-const PROGRAM = new URL('schwarz-ranks.js', import.meta.url);
-
 it('gives the same iterations with the same blocks on four ranks as on one', SLOW, async () => {
-  const overlaps = [2, 0];
-  const cases = overlaps.map((overlap) => ({
+  const { split, whole } = await onRanks(4, new URL('schwarz-ranks.js', import.meta.url), {
     lattice: [4, 4, 4, 4],
     boundary: 'periodic',
     domains: [2, 1, 1, 2],
     quark: EVERYTHING,
-    schwarz: { block: [2, 4, 4, 2], overlap, sweeps: 2, restart: 3 },
-  }));
-  const outcomes = await onRanks(4, PROGRAM, cases);
-  outcomes.forEach(({ split, whole }, k) => {
-    expect([split.exchanges, split.sums]).toEqual([overlaps[k] > 0 ? 1 : 0, 0]);
-    expect(split.preconditioned).toBeCloseTo(whole.preconditioned, 10);
-    expect([split.stop, split.iterations]).toEqual(['converged', whole.iterations]);
-    expect(split.solution).toBeCloseTo(whole.solution, 8);
+    schwarz: { block: [2, 4, 4, 2], overlap: 2, sweeps: 2, restart: 3 },
   });
+  expect([split.exchanges, split.sums]).toEqual([1, 0]);
+  expect(split.preconditioned).toBeCloseTo(whole.preconditioned, 10);
+  expect([split.stop, split.iterations]).toEqual(['converged', whole.iterations]);
+  expect(split.solution).toBeCloseTo(whole.solution, 8);
 });

@@ -14,7 +14,11 @@ function asOneVector(solver: Solver, columns: number): Solver {
     const inverse = solver(A);
     return {
       precision: inverse.precision,
-      solve: (x, b, goal) => inverse.solve(x, b, { ...goal, tolerance: goal.tolerance / Math.sqrt(columns) }),
+      async solve(x, b, goal) {
+        const report = await inverse.solve(x, b, { ...goal, tolerance: goal.tolerance / Math.sqrt(columns) });
+        // That aim may be below what rounding allows, and yet every column meet the goal.
+        return report.residual <= goal.tolerance ? { ...report, stop: 'converged' } : report;
+      },
     };
   };
   return columns === 1 ? solver : everyColumn(tightened, columns);
