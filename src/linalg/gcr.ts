@@ -19,8 +19,8 @@ import { setScaled } from './vectors.js';
 /** A difference of two squared lengths that is below this share of them holds few correct digits. */
 const CANCELLATION = { single: 1e-5, double: 1e-12 };
 
-/** A cycle that leaves more than this share of the residual would only be repeated by the next. */
-const STAGNATION = 1 - 1e-6;
+/** A cycle whose iterations each leave more than this share of the residual would only be repeated by the next. */
+const STAGNATION = 1 - 1e-7;
 
 const norm2 = ({ re, im }: Scalar) => re * re + im * im;
 const scaled = ({ re, im }: Scalar, factor: number) => ({ re: re * factor, im: im * factor });
@@ -68,6 +68,8 @@ export class GcrWorkspace {
 export interface GcrOptions extends MethodOptions {
   /** The iterations in a cycle. */
   restart: number;
+  /** In place of `STAGNATION`, for a caller that has another method to turn to. */
+  slowestRate?: number;
   /** In place of one of its own. */
   workspace?: GcrWorkspace;
 }
@@ -97,6 +99,7 @@ class Gcr {
 
   async solve(x: Vector, b: Vector, goal: Goal): Promise<Report> {
     const { r, Q, Z } = this.workspace;
+    const { restart, slowestRate = STAGNATION } = this.options;
     const course: Course = { b2: NaN, r2: [] };
     x.clear();
     r.copyFrom(b);
@@ -104,7 +107,7 @@ class Gcr {
     for (let before = 1; ;) {
       const isDone = () => course.r2.length >= goal.maxIterations || reached(course) <= goal.tolerance;
       const directions: Direction[] = [];
-      while (directions.length < this.options.restart && !isDone()) {
+      while (directions.length < restart && !isDone()) {
         const next = await this.iterate(directions, course);
         if (!next) break;
         directions.push(next);
@@ -122,8 +125,8 @@ class Gcr {
         return { ...report, stop: 'breakdown', cause: 'a number overflowed or was not finite' };
       }
       if (isDone()) return { ...report, stop: 'iteration limit' };
-      if (residual > STAGNATION * before)
-        return { ...report, stop: 'stagnation', cause: 'a whole cycle of GCR gained nothing' };
+      if (residual >= slowestRate ** directions.length * before)
+        return { ...report, stop: 'stagnation', cause: 'a whole cycle of GCR gained next to nothing' };
       before = residual;
     }
   }

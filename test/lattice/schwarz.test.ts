@@ -32,7 +32,7 @@ await onNativeBackends('the Schwarz solver', (device) => {
   it.each([0, 2])('solves each block with an overlap of %i as if it were alone', SLOW, async (overlap) => {
     const M = await operatorOn(hotField(device, LONG), WILSON);
     const r = noiseField(M, 0).even;
-    const z = await bySite(M, preconditioned(M, { block: [4, 4, 4, 2], overlap, sweeps: 30 }, r));
+    const z = await bySite(M, preconditioned(M, { block: [4, 4, 4, 2], overlap, sweeps: 50 }, r));
 
     const { sliceVolume } = M.links.gauge.geometry;
     for (const first of [0, 2, 4, 6]) {
@@ -66,7 +66,7 @@ await onNativeBackends('the Schwarz solver', (device) => {
       const M = (await operatorOn(gauge, EVERYTHING, 2)).shifted(0.1).adjoint;
       const r = noiseField(M, 0).even;
       const residual = vectorIn(M.space, 'double');
-      setResidual(residual, M, preconditioned(M, { overlap: 2, sweeps: 30 }, r), r);
+      setResidual(residual, M, preconditioned(M, { overlap: 2, sweeps: 50 }, r), r);
       expect(Math.max(...(await residual.read()).map(Math.abs))).toBeLessThan(1e-5);
 
       // One sweep reaches two sites. The second block in time is cut short if there are five slices.
@@ -99,6 +99,16 @@ await onNativeBackends('the Schwarz solver', (device) => {
       expect(largestDifference(image.flat(3), source.flat(3))).toBeLessThan(10 * goal.tolerance);
     },
   );
+
+  it('turns to BiCGStab where restarts stall GCR', SLOW, async () => {
+    // On random links the critical κ is 0.25.
+    const M = await operatorOn(hotField(device), { ...WILSON, kappa: 0.26, twistedMass: 0 });
+    const { even: b, odd: x } = noiseField(M, 0);
+    const stalling = { ...choice('double'), schwarz: { overlap: 0, sweeps: 12, restart: 1 } };
+    const before = device.traffic.sums;
+    const { iterations } = await solveOrFail(schurSolver(stalling)(M), x, b, { ...goal, tolerance: 1e-8 });
+    expect(device.traffic.sums - before).toBeGreaterThan(2 * iterations);
+  });
 
   it('solves the normal equations of a block, whatever it solved before', SLOW, async () => {
     const M = await operatorOn(hotField(device), EVERYTHING, 3);

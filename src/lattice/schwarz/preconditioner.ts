@@ -6,7 +6,10 @@
  * where R takes a block with its overlap, R̃ takes it without, and M_block has no hops out of it. The inverse is
  * approximated by a fixed number of Gauss-Seidel sweeps over the two parities, from x_e = A⁻¹r:
  *
- *   x_o ← A⁻¹ κH x_e,   x_e ← A⁻¹(r + κH x_o).
+ *   x_o ← A⁻¹ κH x_e,   x_e ← A⁻¹(r + w κH x_o).
+ *
+ * With w = 1 this is Horner's rule for the series Σ Kⁿ A⁻¹r, where K = (A⁻¹κH)². Cut off sharply, that leaves the error
+ * Kⁿ, which is large for every eigenvalue near the unit circle. So the weights w taper its last half linearly.
  *
  * A sweep is two hops and nothing else. It has no sum, so z does not depend on which rank holds which block.
  */
@@ -27,6 +30,12 @@ const LINKS_PER_SITE = 4;
 
 function siteMatricesOf({ parts: { A, shift }, sign }: WilsonBlocks): SiteMatrices {
   return { even: A.even('single', sign, shift), oddInverse: A.oddInverse('single', sign) };
+}
+
+/** w: the ratio of two neighbouring coefficients of the series. The first sweep is for its last term. */
+function weightOf(sweep: number, sweeps: number): number {
+  const tapered = Math.ceil(sweeps / 2);
+  return Math.min(sweep + 1, tapered) / Math.min(sweep + 2, tapered);
 }
 
 /** It serves an operator, its adjoint and their shifts, one at a time. */
@@ -109,7 +118,11 @@ export class AdditiveSchwarz {
     device.launch(applySiteMatrix, items, start);
     for (let sweep = 0; sweep < this.sweeps; sweep++) {
       device.launch(hop, items, { ...common, ...toOdd });
-      device.launch(hop, items, { ...common, ...toEven });
+      device.launch(hop, items, {
+        ...common,
+        ...toEven,
+        factor: common.factor * weightOf(sweep, this.sweeps),
+      });
     }
   }
 }

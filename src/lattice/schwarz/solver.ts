@@ -1,12 +1,19 @@
 /** GCR with the additive Schwarz preconditioner, refined until the true residual meets the goal. */
+import { bicgstab } from '../../linalg/bicgstab.js';
 import { everyColumn } from '../../linalg/block-columns.js';
-import { defectCorrection } from '../../linalg/defect-correction.js';
+import { defectCorrection, orElse } from '../../linalg/defect-correction.js';
 import { gcr, GcrWorkspace } from '../../linalg/gcr.js';
 import type { Solver } from '../../linalg/solver.js';
 import type { SolverChoice } from '../quarks/sea.js';
 import { WilsonBlocks } from '../wilson/operator.js';
 import { AdditiveSchwarz } from './preconditioner.js';
 import { SCHWARZ_DEFAULTS } from './settings.js';
+
+/**
+ * Restarts stall GCR where an eigenvalue is very near zero, or beyond it. BiCGStab has none, and takes the same
+ * preconditioner, which is linear. It takes over once GCR's iterations leave more than this share of the residual.
+ */
+const SLOWEST_RATE = 0.99;
 
 /** GCR takes a block for one long vector. So it aims at a mean square that leaves no room for any column to miss. */
 function asOneVector(solver: Solver, columns: number): Solver {
@@ -42,8 +49,12 @@ export function schwarzSolver(choice: SolverChoice, columns: number): Solver {
       shared = { like: M, blocks: new AdditiveSchwarz(M, settings, inBlocks), workspace };
     }
     const { blocks, workspace } = shared;
-    const inner = gcr({ precision, restart, workspace, preconditioner: blocks.preconditionerOf(M) });
-    const inverse = asOneVector(defectCorrection({ inner }), columns)(M);
+    const options = { precision, preconditioner: blocks.preconditionerOf(M) } as const;
+    const usual = defectCorrection({
+      inner: gcr({ ...options, restart, workspace, slowestRate: SLOWEST_RATE }),
+    });
+    const rescue = defectCorrection({ inner: bicgstab(options) });
+    const inverse = asOneVector(orElse(usual, rescue), columns)(M);
     return {
       precision: inverse.precision,
       solve(x, b, goal) {
