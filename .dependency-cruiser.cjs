@@ -66,7 +66,7 @@ module.exports = {
     // With the two rules above, this keeps native libraries out of everything that the API loads.
     forbid(
       'native-libraries-only-in-back-ends',
-      { pathNot: `^${BACK_ENDS}` },
+      { pathNot: [`^${BACK_ENDS}`, '^src/compute/ranks/shim\\.ts$'] },
       { path: packages('koffi', 'webgpu') },
     ),
     forbid('api-opens-no-device', { path: '^api/' }, { path: `^(${BACK_ENDS}|src/compute/open\\.ts$)` }),

@@ -50,6 +50,18 @@ async function nextCount(service: Service, campaignId: string): Promise<{ count:
   }
 }
 
+/** By spec. */
+const firstReplicas = new Map<object, string>();
+
+/** The first replica has the same seed in every campaign, and its neighbours must not change a bit of it. */
+async function checkFirstReplica(service: Service, spec: object, campaignId: string): Promise<void> {
+  const { id } = await service.platform.db.job.findFirstOrThrow({ where: { campaignId, replica: 0 } });
+  const { values: deltaH } = await service.json<{ values: number[] }>(`/v1/jobs/${id}/observables/deltaH`);
+  const chain = deltaH.slice(0, SETTLING_STEPS).join();
+  if (chain !== (firstReplicas.get(spec) ?? chain)) throw new Error('a chain differs beside others');
+  firstReplicas.set(spec, chain);
+}
+
 /** Of all the chains together, once `atOnce` of them have settled. */
 async function trajectoriesPerSecond(service: Service, spec: object, replicas: number, atOnce: number) {
   const job = {
@@ -67,6 +79,7 @@ async function trajectoriesPerSecond(service: Service, spec: object, replicas: n
   const last = await nextCount(service, id);
   await service.json(`/v1/campaigns/${id}/cancel`, {});
   await service.idle();
+  await checkFirstReplica(service, spec, id);
   return (1000 * (last.count - first.count)) / (last.at - first.at);
 }
 
