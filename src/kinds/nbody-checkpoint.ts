@@ -8,7 +8,10 @@ import { checkFieldBytes, readDoubles, restoreArrays, savedArrays } from './save
 
 export async function* savedParticles({ population, download }: System): AsyncGenerator<Uint8Array> {
   const { bodies, velocities, share } = population.particles;
-  if (!share) return yield* savedArrays([bodies, velocities]);
+  if (!share) {
+    yield* savedArrays([bodies, velocities]);
+    return;
+  }
   for (const quantity of ['bodies', 'velocities'] as const) {
     for await (const piece of download(quantity, 1)) yield new Uint8Array(piece.buffer);
   }

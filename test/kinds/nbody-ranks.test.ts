@@ -52,7 +52,22 @@ const haloJob = (spec: object) => ({
   document: job({ particles: { file: 'galaxy' }, measure: HALOS, ...spec }, 'nbody.analyse'),
 });
 
-const STARTS = {
+/** Fewer particles than ranks, with softenings of their own. */
+const PAIR = 'x,y,z,vx,vy,vz,mass,softening\n-1,0,0,0,-0.5,0,1,0.01\n1,0,0,0,0.5,0,1,0.02\n';
+const pairBy = (method: string) => ({
+  files: new Map([['pair', Buffer.from(PAIR)]]),
+  document: job({
+    particles: { file: 'pair' },
+    gravity: { method },
+    timeStep: 0.5,
+    steps: 4,
+    blockSteps: true,
+  }),
+});
+
+const SHORT_JOBS = {
+  pairByTree: pairBy('tree'),
+  pairByDirect: pairBy('direct'),
   isolatedHalos: haloJob({}),
   periodicHalos: haloJob({ box: 8, types: [2] }),
   plummer: { document: job({ particles: { plummer: { count: 1001 } }, steps: 0 }) },
@@ -89,7 +104,7 @@ const lastSnapshot = ({ files: written }) => readParticles(written.get('snapshot
 async function expectAlike(found, expected, tolerance: number) {
   expect(found.error).toBeUndefined();
   const [{ particles }, { particles: reference }] = [await lastSnapshot(found), await lastSnapshot(expected)];
-  const identities = (list) => list.map(({ id, type, mass }) => [id, type, mass]);
+  const identities = (list) => list.map(({ id, type, mass, softening }) => [id, type, mass, softening]);
   expect(identities(particles)).toEqual(identities(reference));
   const misses = particles.flatMap(({ position }, index) =>
     position.map((x, axis) => Math.abs(x - reference[index].position[axis])),
@@ -105,12 +120,12 @@ const TOLERANCES = { galaxy: 2e-4, cosmos: 1e-3 };
 describe(`N-body jobs on ${MANY} ranks`, SLOW, () => {
   let many, resumedOnMany, resumedOnTwo, alone;
   beforeAll(async () => {
-    many = await runAll(MANY, { corrupt, ...RUNS, ...STARTS, ...stopped });
+    many = await runAll(MANY, { corrupt, ...RUNS, ...SHORT_JOBS, ...stopped });
     const resuming = (from) => ({
       galaxyResumed: { ...RUNS.galaxy, checkpoint: from.galaxyStopped.checkpoint },
       cosmosResumed: { ...RUNS.cosmos, checkpoint: from.cosmosStopped.checkpoint },
     });
-    alone = await runAll(1, { ...RUNS, ...STARTS, ...stopped, ...resuming(many) });
+    alone = await runAll(1, { ...RUNS, ...SHORT_JOBS, ...stopped, ...resuming(many) });
     resumedOnTwo = await runAll(2, resuming(many));
     resumedOnMany = await runAll(MANY, { ...resuming(many), fromOne: resuming(alone).galaxyResumed });
   }, 600_000);
@@ -156,6 +171,11 @@ describe(`N-body jobs on ${MANY} ranks`, SLOW, () => {
       await expectAlike(resumedOnTwo[`${name}Resumed`], alone[name], TOLERANCES[name]);
       await expectAlike(alone[`${name}Resumed`], alone[name], TOLERANCES[name]);
     });
+  });
+
+  it.each(['pairByTree', 'pairByDirect'])('leaves some ranks without a particle: %s', async (name) => {
+    await expectAlike(many[name], alone[name], 1e-6);
+    expect(many[name].result.forceError.max).toBeLessThan(1e-6);
   });
 
   it('resumes from one rank’s checkpoint', () =>

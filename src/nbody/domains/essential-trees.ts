@@ -11,13 +11,12 @@ import { allocateCells, cellBytes, cellCapacity, storeShape } from '../tree/cell
 import type { Cube } from '../tree/cube.js';
 import type { Tree } from '../tree/tree.js';
 import { storeFour, Vector } from '../vector.js';
+import type { TreeArrays } from './consignment.js';
 import { type Column, exchangeRows, startsOf } from './parcels.js';
 import { type Physics, Pruner } from './pruning.js';
 import { Room } from './room.js';
 import type { Rows } from './rows.js';
 import { Territories } from './territory.js';
-
-type TreeArrays = Pick<Tree, 'cells' | 'bodies' | 'softenings'>;
 
 /** Beyond any distance, and with a square that single precision holds. */
 const BOUNDLESS = 1e19;

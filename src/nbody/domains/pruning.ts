@@ -11,11 +11,9 @@ import {
   integer,
   integers,
   kernel,
-  optional,
   reads,
   real,
   reals,
-  struct,
   writes,
 } from '../../compute/kernel.js';
 import {
@@ -33,22 +31,11 @@ import { childrenOf, reachAt, spanAt } from '../tree/cells.js';
 import type { Tree } from '../tree/tree.js';
 import { verdictOn } from '../tree/verdict.js';
 import { loadFour } from '../vector.js';
-import { startsOf } from './parcels.js';
+import { cellsFor, Consignment, DROPPED, type Entry, particlesFor, PRUNED } from './consignment.js';
 import { Room } from './room.js';
 import { BUNCH, type Territories } from './territory.js';
 
 type Words = DeviceArray<'u32'>;
-
-/**
- * An entry of the queue is a cell, the rank that it is for, its place in that rank's parcel, and its fate: there the
- * place of its first particle or its `children`, or one of these. Only a root is dropped, if nothing of it is felt.
- */
-type Entry = [cell: Int, rank: Int, slot: Int, fate: Int];
-const [PRUNED, DROPPED] = [2 ** 32 - 1, 2 ** 32 - 2];
-
-/** The tally has the length of the queue, and then for each rank its cells and its particles. */
-const cellsFor = (rank: Int) => rank.mul(2).add(1);
-const particlesFor = (rank: Int) => rank.mul(2).add(2);
 
 const judgeCells = kernel({
   name: 'judgeCells',
@@ -56,7 +43,7 @@ const judgeCells = kernel({
     queue: writes(integers(4)),
     tally: atomics(),
     firstEntry: integer(),
-    capacity: integer(),
+    mostEntries: integer(),
     boxes: reads(reals(4)),
     bunches: reads(integers()),
     spans: reads(integers(4)),
@@ -69,7 +56,7 @@ const judgeCells = kernel({
   cost: () => ({ flops: 600, bytes: 100 }),
   body(
     item,
-    { queue, tally, firstEntry, capacity, boxes, bunches, spans, centres, shapes, law, ...lengths },
+    { queue, tally, firstEntry, mostEntries, boxes, bunches, spans, centres, shapes, law, ...lengths },
   ) {
     const { softening, period } = lengths;
     const entry = firstEntry.add(item);
@@ -111,7 +98,7 @@ const judgeCells = kernel({
       const size = below.sub(from);
       const [eldest, queued] = [tally.atomic('add', cellsFor(rank), size), tally.atomic('add', 0, size)];
       fate.set(eldest.shl(3).or(children.and(7)));
-      when(queued.add(size).le(capacity), () =>
+      when(queued.add(size).le(mostEntries), () =>
         forRange({ below: size }, (k) => queue.store(queued.add(k), [from.add(k), rank, eldest.add(k), 0])),
       );
     }
@@ -121,58 +108,6 @@ const judgeCells = kernel({
     queue.store(entry, [cell, rank, slot, fate.get()]);
   },
 });
-
-const treeParameter = (access: typeof reads) =>
-  struct({
-    spans: access(integers(4)),
-    centres: access(reals(4)),
-    shapes: access(reals(4)),
-    bodies: access(reals(4)),
-    softenings: optional(access(reals())),
-  });
-
-const packCells = kernel({
-  name: 'packCells',
-  parameters: {
-    to: treeParameter(writes),
-    from: treeParameter(reads),
-    queue: reads(integers(4)),
-    /** Where each rank's cells and particles begin, laid out as the tally. */
-    starts: reads(integers()),
-  },
-  cost: () => ({ flops: 0, bytes: 300 }),
-  body(entry, { to, from, queue, starts }) {
-    const [cell, rank, slot, fate] = queue.load(entry) as Entry;
-    const { first, count, children, level } = spanAt(from.spans, cell);
-    const packed = starts.at(cellsFor(rank)).add(slot);
-
-    function packLeaf(): void {
-      to.spans.store(packed, [fate, count, 0, level]);
-      forRange({ below: count }, (k) => {
-        const [place, source] = [starts.at(particlesFor(rank)).add(fate).add(k), first.add(k)];
-        to.bodies.store(place, from.bodies.load(source));
-        if (from.softenings) to.softenings?.set(place, from.softenings.at(source));
-      });
-    }
-
-    when(fate.ne(DROPPED), () => {
-      to.centres.store(packed, from.centres.load(cell));
-      for (const part of [0, 1, 2])
-        to.shapes.store(packed.mul(3).add(part), from.shapes.load(cell.mul(3).add(part)));
-      const packOpened = () =>
-        when(children.eq(0), packLeaf, () => to.spans.store(packed, [0, count, fate, level]));
-      when(fate.eq(PRUNED), () => to.spans.store(packed, [0, 0, 0, level]), packOpened);
-    });
-  },
-});
-
-/** How much is bound for each rank. */
-export interface Consignment {
-  cells: number[];
-  particles: number[];
-  /** Writes it all, rank after rank. A rank's root comes first, and its spans count from its own stretch. */
-  packInto(packed: Pick<Tree, 'cells' | 'bodies' | 'softenings'>): void;
-}
 
 export interface Physics {
   law: Law;
@@ -208,7 +143,7 @@ export class Pruner {
   ): Promise<Consignment> {
     const { device, tally } = this;
     const queue = this.queues.for(Math.max(this.expected, wanting.length));
-    const capacity = queue.length / 4;
+    const mostEntries = queue.length / 4;
     const { boxes, bunches } = theirs;
     let counted: Uint32Array = new Uint32Array(tally.length);
     counted[0] = wanting.length;
@@ -217,8 +152,8 @@ export class Pruner {
     queue.write(wanting.flatMap((rank) => [0, rank, 0, 0]));
 
     let [firstEntry, length] = [0, wanting.length];
-    while (firstEntry < length && length <= capacity) {
-      const generation = { queue, tally, firstEntry, capacity };
+    while (firstEntry < length && length <= mostEntries) {
+      const generation = { queue, tally, firstEntry, mostEntries };
       device.launch(judgeCells, length - firstEntry, {
         ...generation,
         boxes,
@@ -229,29 +164,11 @@ export class Pruner {
       counted = await tally.read();
       [firstEntry, length] = [length, counted[0] ?? 0];
     }
-    if (length > capacity) {
+    if (length > mostEntries) {
       this.expected = 2 * length;
       return this.prune(tree, wanting, theirs, physics);
     }
     this.expected = Math.ceil(1.25 * length);
-
-    const byRank = (column: number) => [...counted.subarray(1).filter((_, at) => at % 2 === column)];
-    const [cells, particles] = [byRank(0), byRank(1)];
-    return {
-      cells,
-      particles,
-      packInto(packed) {
-        const [firstCells, firstParticles] = [startsOf(cells), startsOf(particles)];
-        tally.write(
-          cells.flatMap((_, rank) => [firstCells[rank], firstParticles[rank]] as number[]),
-          1,
-        );
-        const [to, from] = [
-          { ...packed, ...packed.cells },
-          { ...tree, ...tree.cells },
-        ];
-        device.launch(packCells, length, { to, from, queue, starts: tally });
-      },
-    };
+    return new Consignment(tree, queue, tally, counted);
   }
 }

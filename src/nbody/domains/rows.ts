@@ -63,6 +63,13 @@ export const scatterForces = kernel({
   },
 });
 
+/** A new array of 0, 1, 2, … */
+export function countingUp(device: Device, count: number) {
+  const numbers = device.array('u32', count);
+  device.launch(countUp, count, { numbers, first: 0 });
+  return numbers;
+}
+
 const findStarts = kernel({
   name: 'findStarts',
   parameters: { starts: writes(integers()), labels: reads(integers()), count: integer() },

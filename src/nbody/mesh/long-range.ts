@@ -98,7 +98,10 @@ export class LongRangeGravity {
     mesh.inverse();
 
     const field = { forces, potential: mesh.values };
-    if (!visits) return device.launch(interpolateForces, count, { ...field, placement, slab: undefined });
+    if (!visits) {
+      device.launch(interpolateForces, count, { ...field, placement, slab: undefined });
+      return;
+    }
     await fetchPlanes(mesh, (rank) => widenedSlab(mesh.slabs, rank).ghosts, mesh.values, mesh.planes.count);
     const slab = widenedSlab(mesh.slabs, device.ranks.rank);
     await visits.fetchForces(forces, (some) =>

@@ -39,7 +39,8 @@ const STREAM = CLUSTER.slice(0, 3000).map((particle, index) =>
 
 const SETS = {
   cluster: { list: CLUSTER },
-  everyCellOpened: { list: CLUSTER.slice(0, 1500), theta: 0 },
+  // On four ranks, each sends more cells than its own arrays have room for.
+  everyCellOpened: { list: softened(cluster(20_000), 0.001), theta: 0 },
   fewerThanRanks: { list: CLUSTER.slice(0, 3) },
   lone: { list: CLUSTER.slice(0, 1) },
   inOnePlace: { list: [...CLUSTER.slice(0, 100), ...Array(900).fill({ ...CLUSTER[100], softening: 0 })] },
