@@ -30,7 +30,7 @@ const CAMPAIGN = {
   name: 'Deconfinement at Nt = 2',
   tags: ['quenched'],
   seed: 1,
-  job: { kind: 'lattice.hmc', spec: chain },
+  job: { kind: 'lattice.hmc', spec: { ...chain, algorithm: 'heatbath' } },
   sweep: {
     lattice: [
       [2, 2, 2, 2],
