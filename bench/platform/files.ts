@@ -40,22 +40,28 @@ async function peakMemory(pid: number): Promise<string> {
   return kibibytes ? `${((Number(kibibytes) * 1024) / 1e6).toFixed(0)} MB` : 'not known on this system';
 }
 
-/** The speed of `work`, and what it costs the API and PostgreSQL, which a busy machine changes far less. */
-async function timed(service: Service, bytes: number, work: () => Promise<void>): Promise<string> {
-  const { rows } = await service.platform.pool.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
-  const pids = [service.apiPid, await parentOf(rows[0]?.pid ?? 0)];
-  const before = await Promise.all(pids.map(processorMs));
+type Processes = Record<string, number>;
+
+/** The speed of `work`, and what it costs each process, which a busy machine changes far less. */
+async function timed(processes: Processes, bytes: number, work: () => Promise<void>): Promise<string> {
+  const spent = () => Promise.all(Object.values(processes).map(processorMs));
+  const before = await spent();
   const began = performance.now();
   await work();
   const speed = bytes / 1000 / (performance.now() - began);
-  const after = await Promise.all(pids.map(processorMs));
-  const [api, postgres] = after.map((ms, index) =>
-    ((1e6 * (ms - (before[index] ?? NaN))) / bytes).toFixed(1),
-  );
-  return `${speed.toFixed(0)} MB/s; processor seconds a GB: API ${api ?? ''}, PostgreSQL ${postgres ?? ''}`;
+  const after = await spent();
+  const costs = Object.keys(processes).map((name, index) => {
+    const ms = (after[index] ?? NaN) - (before[index] ?? NaN);
+    return `${name} ${((1e6 * ms) / bytes).toFixed(1)}`;
+  });
+  return `${speed.toFixed(0)} MB/s; processor seconds a GB: ${costs.join(', ')}`;
 }
 
-async function transfer(settings: NodeJS.ProcessEnv, bytes: number): Promise<Figure[]> {
+async function transfer(
+  settings: NodeJS.ProcessEnv,
+  bytes: number,
+  others: Processes = {},
+): Promise<Figure[]> {
   const service = await startService(settings, { withRunner: false });
   let id = '';
   async function upload(): Promise<void> {
@@ -67,10 +73,12 @@ async function transfer(settings: NodeJS.ProcessEnv, bytes: number): Promise<Fig
     if (hash.digest('hex') !== id) throw new Error('the file came back changed');
   }
   try {
+    const { rows } = await service.platform.pool.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+    const processes = { API: service.apiPid, PostgreSQL: await parentOf(rows[0]?.pid ?? 0), ...others };
     const idle = await peakMemory(service.apiPid);
     return [
-      ['up', await timed(service, bytes, upload)],
-      ['down', await timed(service, bytes, download)],
+      ['up', await timed(processes, bytes, upload)],
+      ['down', await timed(processes, bytes, download)],
       ["the API's peak memory", `${await peakMemory(service.apiPid)}, from ${idle} at its start`],
     ];
   } finally {
@@ -85,7 +93,8 @@ async function transferWith(store: (typeof FILE_STORES)[number], bytes: number):
     return transfer({ ERGODIC_FILES: folder }, bytes).finally(() => rm(folder, { recursive: true }));
   }
   const s3 = await startS3();
-  return transfer({ ...s3.environment, ERGODIC_FILES: `s3://${s3.bucket}` }, bytes).finally(() => s3.stop());
+  const settings = { ...s3.environment, ERGODIC_FILES: `s3://${s3.bucket}` };
+  return transfer(settings, bytes, { SeaweedFS: s3.pid }).finally(() => s3.stop());
 }
 
 export async function* fileFigures(

@@ -17,6 +17,7 @@ const START_PATIENCE_MS = 120_000;
 
 export interface S3Server {
   bucket: string;
+  pid: number;
   /** The endpoint and the keys, under the names that Ergodic reads. */
   environment: Record<string, string> & { AWS_ENDPOINT_URL: string };
   stop(): Promise<void>;
@@ -83,7 +84,7 @@ async function launch(program: string): Promise<S3Server> {
     try {
       await s3({ method: 'PUT', expected: ['BucketAlreadyOwnedByYou', 'BucketAlreadyExists'] });
       await s3({ method: 'PUT', key: 'ready', body: randomBytes(8192) });
-      return { bucket: BUCKET, environment, stop };
+      return { bucket: BUCKET, pid: child.pid ?? 0, environment, stop };
     } catch {
       await sleep(100);
     }
