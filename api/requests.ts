@@ -67,6 +67,17 @@ export function refuseStrayQuery(
   else done(new InputError([{ field, message: 'is not known, as this route takes no query parameters' }]));
 }
 
+/**
+ * A hook for resuming and retrying. They ignore what else a body has, but work must not go on with its old number
+ * of ranks because a new one was misspelt, or sent where it cannot be changed.
+ */
+export function refuseStrayRanks(message: string, known?: string) {
+  return ({ body }: FastifyRequest, _reply: FastifyReply, done: (error?: Error) => void): void => {
+    const field = Object.keys(body ?? {}).find((key) => key !== known && /rank/i.test(key));
+    done(field === undefined ? undefined : new InputError([{ field, message }]));
+  };
+}
+
 /** A query string holds only text. */
 function withIntegers(schema: TObject, query: Record<string, unknown>): Record<string, unknown> {
   const entries = Object.entries(query).map(([name, value]) => {

@@ -20,7 +20,7 @@ import { campaignResults } from '../../src/platform/campaigns/results.js';
 import { dryRunCampaign, submitCampaign } from '../../src/platform/campaigns/submit.js';
 import { pageSchema } from '../../src/platform/resources.js';
 import { idempotencyHeaders, idempotencyKeyOf } from '../idempotency.js';
-import { pageQuery, workFilters } from '../requests.js';
+import { pageQuery, refuseStrayRanks, workFilters } from '../requests.js';
 import { formatOf, formatQuery, sendTable, tableResponse } from '../tables.js';
 import { routes } from './routes.js';
 
@@ -128,8 +128,12 @@ export const campaignRoutes = routes('campaigns', (app) => {
     return reply;
   });
 
+  const preValidation = refuseStrayRanks(
+    "can be changed only for one job at a time, through that job's own route",
+  );
   for (const { verb, act, summary } of CONTROLS) {
-    app.post(`/campaigns/:id/${verb}`, { schema: oneCampaignSchema(verb, summary) }, async ({ params }) => {
+    const schema = oneCampaignSchema(verb, summary);
+    app.post(`/campaigns/:id/${verb}`, { schema, preValidation }, async ({ params }) => {
       await act(platform, params.id);
       return showCampaign(platform, params.id);
     });

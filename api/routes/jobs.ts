@@ -16,7 +16,14 @@ import { submitJob } from '../../src/platform/jobs/submit.js';
 import { jobResourceSchema } from '../../src/platform/jobs/resources.js';
 import { pageSchema } from '../../src/platform/resources.js';
 import { idempotencyHeaders, idempotencyKeyOf } from '../idempotency.js';
-import { emptyByDefault, jobParams, judgedLater, pageQuery, workFilters } from '../requests.js';
+import {
+  emptyByDefault,
+  jobParams,
+  judgedLater,
+  pageQuery,
+  refuseStrayRanks,
+  workFilters,
+} from '../requests.js';
 import { routes } from './routes.js';
 
 const submitSchema = {
@@ -115,9 +122,13 @@ export const jobRoutes = routes('jobs', (app) => {
     });
   }
 
+  const preValidation = [
+    emptyByDefault,
+    refuseStrayRanks('is not a known key; did you mean "ranks"?', 'ranks'),
+  ];
   for (const { verb, act, summary } of REQUEUES) {
     const schema = { ...oneJobSchema(verb, summary), body: requeueBody };
-    app.post(`/jobs/:id/${verb}`, { schema, preValidation: emptyByDefault }, async ({ params, body }) => {
+    app.post(`/jobs/:id/${verb}`, { schema, preValidation }, async ({ params, body }) => {
       await act(platform, params.id, body.ranks);
       return showJob(platform, params.id);
     });

@@ -252,6 +252,21 @@ describe('one job', () => {
     expect(rest).toMatchObject({ items: [{ level: 'info', message: 'retried on request' }], next: null });
   });
 
+  it('stays paused where a new number of ranks would be lost', async () => {
+    const campaign = await service.client.campaigns.submit({ job: quenchedJob() });
+    await service.client.campaigns.pause(campaign.id);
+    const [{ id }] = await service.client.jobs({ campaign: campaign.id });
+    for (const [path, field] of [
+      [`jobs/${id}`, 'rank'],
+      [`campaigns/${campaign.id}`, 'ranks'],
+    ]) {
+      const { errors } = await problem(service.post(`/v1/${path}/resume`).send({ [field]: 2 }), 400);
+      expect(errors).toMatchObject([{ field }]);
+    }
+    expect((await service.client.job(id)).state).toBe('paused');
+    expect(await service.client.resume(id, { ranks: 2 })).toMatchObject({ state: 'queued', ranks: 2 });
+  });
+
   it('is extended while it waits, without leaving its state', async () => {
     const { client } = service;
     const { id } = await client.submit(quenchedJob());
