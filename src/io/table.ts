@@ -21,6 +21,10 @@ export interface Table {
   rows: Batches;
 }
 
+export function columnsOf(type: Column['type'], ...names: string[]): Column[] {
+  return names.map((name) => ({ name, type }));
+}
+
 /** The shortest decimal that reads back as the same double. Python would read -0 as the integer 0. */
 export function exactDecimal(value: number): string {
   return Object.is(value, -0) ? '-0.0' : String(value);
@@ -46,4 +50,23 @@ export function columnTypeOf(values: readonly unknown[]): Column['type'] {
 /** In a column of text, whatever is not text is written as JSON. */
 export function cellOf(type: Column['type'], value: unknown = null): Cell {
   return type !== 'text' || value === null || typeof value === 'string' ? (value as Cell) : exactJson(value);
+}
+
+/** A column of a table that is small enough to be held whole. */
+export type FilledColumn = Column & { cells: Cell[] };
+
+/** Its type is that of its values. */
+export function filledColumn<Item>(
+  name: string,
+  items: readonly Item[],
+  valueOf: (item: Item) => unknown,
+): FilledColumn {
+  const values = items.map(valueOf);
+  const type = columnTypeOf(values);
+  return { name, type, cells: values.map((value) => cellOf(type, value)) };
+}
+
+export function filledTable(name: string, columns: readonly FilledColumn[]): Table {
+  const rows = (columns[0]?.cells ?? []).map((_, row) => columns.map(({ cells }) => cells[row]));
+  return { name, columns, rows: [rows] };
 }

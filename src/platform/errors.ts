@@ -25,3 +25,7 @@ export class Refusal extends Error {
     super(problem.message);
   }
 }
+
+export function wrongState(message: string): Refusal {
+  return new Refusal('wrong-state', { field: 'state', message });
+}

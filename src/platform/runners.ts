@@ -63,7 +63,8 @@ export async function listRunners({ db }: Store): Promise<RunnerResource[]> {
       host,
       pid,
       version,
-      devices: devices as unknown as SlotDevice[],
+      // What a runner can read concerns only the queue.
+      devices: (devices as unknown as SlotDevice[]).map((device) => ({ ...device, reader: undefined })),
       jobs: own.map(({ jobId }) => jobId),
       busySlots: new Set(own.flatMap(({ slot, otherSlots }) => [slot, ...otherSlots])).size,
       startedAt: startedAt.toISOString(),

@@ -101,6 +101,13 @@ describe('an ensemble', () => {
     expect(rows[0]).toMatchObject({ 'gauge.beta': 5.2, lattice: '[4,4,4,4]' });
   });
 
+  it("keeps the warning in a formula's table", async () => {
+    const { warning } = await service.client.ensembles.observable(ensembleId, 'plaquette^2');
+    expect(warning).toContain('too short');
+    const { text } = await service.get(`/v1/ensembles/${ensembleId}/observables/plaquette^2?format=csv`);
+    expect(text).toContain(warning);
+  });
+
   it('has the same rows in SQL, and in the export of everything', async () => {
     const inView = await sql(
       `SELECT job_id AS "jobId", observable, value, thermalization FROM counted_measurements

@@ -1,6 +1,5 @@
 /** An analysis as one flat table, for CSV and the like. */
-import type { Table } from '../../io/table.js';
-import { columnOf } from '../campaigns/result-table.js';
+import { filledColumn, filledTable, type Table } from '../../io/table.js';
 import type { AnalysisItem, AnalysisResource } from './resources.js';
 
 type Measure = Exclude<keyof AnalysisItem, 'parameters' | 'warning'>;
@@ -25,12 +24,7 @@ export function analysisTable({ type, items, fit }: AnalysisResource): Table {
   const all = [...items, ...asked];
   const paths = [...new Set(items.flatMap(({ parameters }) => Object.keys(parameters)))];
   const columns = [
-    ...paths.map((path) =>
-      columnOf(
-        path,
-        all.map(({ parameters }) => parameters[path]),
-      ),
-    ),
+    ...paths.map((path) => filledColumn(path, all, ({ parameters }) => parameters[path])),
     ...MEASURES[type].map((name) => ({
       name,
       type: 'double' as const,
@@ -38,5 +32,5 @@ export function analysisTable({ type, items, fit }: AnalysisResource): Table {
     })),
     { name: 'warning', type: 'text' as const, cells: all.map(({ warning }) => warning) },
   ];
-  return { name: type, columns, rows: [all.map((_, row) => columns.map(({ cells }) => cells[row]))] };
+  return filledTable(type, columns);
 }

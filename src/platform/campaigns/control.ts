@@ -1,12 +1,13 @@
 /** Stopping a campaign, starting it again, and deleting it. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { wrongState } from '../errors.js';
 import { deleteJobs, requeueJobs, stopJobs } from '../jobs/bulk-control.js';
 import type { JobRow } from '../jobs/rows.js';
 import type { Platform } from '../platform.js';
 import { hasEnded, type JobState } from '../resources.js';
 import type { Transaction } from '../store/store.js';
 import { advanceCampaign } from './advance.js';
-import { type Campaign, findCampaign, jobIdsOf, lockCampaign, updateCampaign, wrongState } from './rows.js';
+import { type Campaign, findCampaign, jobIdsOf, lockCampaign, updateCampaign } from './rows.js';
 import { changeCampaign } from './settle.js';
 
 /** How long `cancel` and `pause` wait for runners to stop the jobs, before they answer that they are stopping. */

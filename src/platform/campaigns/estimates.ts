@@ -9,6 +9,7 @@ import { estimateQuantity, noEstimate, type Quantity } from '../../stats/derived
 import type { Summary } from '../../stats/replicas.js';
 import { HistoryReader } from '../ensembles/histories.js';
 import { extentOf, type Recipe, rosterOf } from '../ensembles/roster.js';
+import { groupsOf } from '../groups.js';
 import type { Store } from '../store/store.js';
 import { chainOf } from './goal.js';
 import type { Point } from './points.js';
@@ -28,17 +29,8 @@ function remember(key: string, summary: Summary): void {
   }
 }
 
-function* batchesOf(points: readonly Point[]): Generator<Point[]> {
-  let batch: Point[] = [];
-  let steps = 0;
-  for (const point of points) {
-    batch.push(point);
-    steps += point.jobs.reduce((sum, job) => sum + (job.checkpointStep ?? 0), 0);
-    if (steps < STEPS_AT_ONCE) continue;
-    yield batch;
-    [batch, steps] = [[], 0];
-  }
-  if (batch.length > 0) yield batch;
+function stepsOf({ jobs }: Point): number {
+  return jobs.reduce((sum, job) => sum + (job.checkpointStep ?? 0), 0);
 }
 
 /** A fit or a named formula may differ from point to point, as with the length of the lattice. A text is why it has none. */
@@ -93,7 +85,8 @@ export async function estimatePoints(
     canonicalHash([formula, jobs.map((job) => [job.id, job.state, job.attempts, job.checkpointStep])]);
   const summaries = new Map(points.map((point) => [point, remembered.get(keyOf(point))]));
 
-  for (const batch of batchesOf(points.filter((point) => !summaries.get(point)))) {
+  const unknown = points.filter((point) => !summaries.get(point));
+  for await (const batch of groupsOf(unknown, stepsOf, STEPS_AT_ONCE)) {
     const estimate = await estimatorOf(store, batch, formula);
     for (const point of batch) {
       const summary = estimate(point);

@@ -1,5 +1,6 @@
 /** Giving a campaign more to do: points, replicas, trajectories or a stricter goal. */
 import { InputError } from '../../io/input-error.js';
+import { wrongState } from '../errors.js';
 import type { JobRow } from '../jobs/rows.js';
 import type { Platform } from '../platform.js';
 import type { Store, Transaction } from '../store/store.js';
@@ -9,7 +10,7 @@ import type { Addition, Extension, GoalDocument, Parameters } from './documents.
 import { chainOf, checkMeasured, completeGoal } from './goal.js';
 import { insertMembers, numbered, pathsOf, prepareMembers } from './members.js';
 import { checkGoal, parsePoints } from './parse.js';
-import { type Campaign, findCampaign, updateCampaign, wrongState } from './rows.js';
+import { type Campaign, findCampaign, updateCampaign } from './rows.js';
 import { changeCampaign } from './settle.js';
 import { placesOf, refuseBeyondLimit } from './sweep.js';
 

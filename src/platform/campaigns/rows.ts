@@ -44,7 +44,3 @@ export async function updateCampaign(
 export async function jobIdsOf(tx: Transaction, where: Prisma.JobWhereInput): Promise<string[]> {
   return (await tx.job.findMany({ where, select: { id: true } })).map(({ id }) => id);
 }
-
-export function wrongState(message: string): Refusal {
-  return new Refusal('wrong-state', { field: 'state', message });
-}

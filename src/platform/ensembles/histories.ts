@@ -1,6 +1,7 @@
 /** One observable along every chain of a roster: what was measured in the run, and what surveys added. */
 import type { SurveyTarget } from '../../kinds/kind.js';
 import { kindNamed } from '../../kinds/registry.js';
+import { groupsOf } from '../groups.js';
 import type { Store } from '../store/store.js';
 import type { SeriesName } from './names.js';
 import type { Member, Roster } from './roster.js';
@@ -27,19 +28,6 @@ export function decodeHistory(records: Buffer): History {
   return history;
 }
 
-function* batchesOf(members: Member[]): Generator<Member[]> {
-  let batch: Member[] = [];
-  let values = 0;
-  for (const member of members) {
-    batch.push(member);
-    values += member.steps;
-    if (values < VALUES_AT_ONCE) continue;
-    yield batch;
-    [batch, values] = [[], 0];
-  }
-  if (batch.length > 0) yield batch;
-}
-
 /** By job, up to its checkpoint. */
 async function readJobs(
   { pool }: Store,
@@ -47,7 +35,8 @@ async function readJobs(
   nameIn: SeriesName,
 ): Promise<Map<string, History>> {
   const histories = new Map<string, History>();
-  for (const batch of batchesOf(members.filter(({ steps, recipe }) => steps > 0 && nameIn(recipe)))) {
+  const measured = members.filter(({ steps, recipe }) => steps > 0 && nameIn(recipe));
+  for await (const batch of groupsOf(measured, ({ steps }) => steps, VALUES_AT_ONCE)) {
     const { rows } = await pool.query<{ jobId: string; records: Buffer | null }>(
       `SELECT wanted.job_id AS "jobId", (
          SELECT string_agg(int4send(step) || float8send(value), '') FROM (

@@ -3,6 +3,7 @@ import { InputError } from '../../io/input-error.js';
 import type { Table } from '../../io/table.js';
 import type { ReplicaSummary } from '../../stats/replicas.js';
 import { Refusal } from '../errors.js';
+import { estimateTable } from '../exports/estimate-table.js';
 import type { Store } from '../store/store.js';
 import type { EnsembleObservable } from './resources.js';
 import { samplerOf } from './samples.js';
@@ -29,16 +30,10 @@ export async function showEnsembleObservable(
   return { name, mean, error, tauInt, samples, warning, agreement, chains: described };
 }
 
-/** Every value of an observable. A formula has none, so its table is its estimate. */
-export function tableOf({ name, mean, error, tauInt, samples, chains }: EnsembleObservable): Table {
-  if (chains.some(({ steps }) => !steps)) {
-    const doubles = ['mean', 'error', 'tauInt'].map((column) => ({ name: column, type: 'double' as const }));
-    return {
-      name,
-      columns: [...doubles, { name: 'samples', type: 'integer' }],
-      rows: [[[mean, error, tauInt, samples]]],
-    };
-  }
+/** Every value of an observable, or the estimate of a formula. */
+export function tableOf(observable: EnsembleObservable): Table {
+  const { name, chains } = observable;
+  if (chains.some(({ steps }) => !steps)) return estimateTable(name, observable);
   function* rows() {
     for (const { chainId, jobId, thermalization, steps = [], values = [] } of chains)
       yield steps.map((step, index) => [chainId, jobId, step, step > thermalization, values[index] ?? null]);

@@ -1,4 +1,4 @@
-import type { Column, Table } from '../../io/table.js';
+import { type Column, columnsOf, type Table } from '../../io/table.js';
 import { kindNamed } from '../../kinds/registry.js';
 import { type Point, pointsOf } from '../campaigns/points.js';
 import { findCampaign } from '../campaigns/rows.js';
@@ -6,7 +6,7 @@ import type { Store } from '../store/store.js';
 import { chooseObservables } from './observables.js';
 import { parameterCells, parameterColumns } from './parameters.js';
 import { checkpointedSeries, seriesNames, trackOf } from './series.js';
-import { integerColumns, rowsOf, textColumns, TRACK_COLUMNS } from './tracks.js';
+import { rowsOf, TRACK_COLUMNS } from './tracks.js';
 
 async function* tracksOf(store: Store, points: Point[], swept: Column[], names: readonly string[]) {
   for (const { index, parameters, jobIds } of points) {
@@ -30,7 +30,12 @@ export async function exportCampaign(store: Store, id: string, asked: readonly s
   const ids = kindNamed(kind).chain ? ['ensembleId', 'chainId', 'jobId'] : ['jobId'];
   return {
     name: name || `campaign-${id}`,
-    columns: [...integerColumns('point', 'replica'), ...swept, ...textColumns(...ids), ...TRACK_COLUMNS],
+    columns: [
+      ...columnsOf('integer', 'point', 'replica'),
+      ...swept,
+      ...columnsOf('text', ...ids),
+      ...TRACK_COLUMNS,
+    ],
     rows: rowsOf(store, tracksOf(store, points, swept, names)),
   };
 }

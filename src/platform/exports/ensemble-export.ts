@@ -1,5 +1,5 @@
 import { leavesOf } from '../../io/leaves.js';
-import type { Table } from '../../io/table.js';
+import { columnsOf, type Table } from '../../io/table.js';
 import { rosterOf } from '../ensembles/roster.js';
 import { findEnsemble } from '../ensembles/rows.js';
 import { Sampler } from '../ensembles/samples.js';
@@ -7,7 +7,7 @@ import type { Store } from '../store/store.js';
 import { chainTracks } from './chain-tracks.js';
 import { chooseObservables } from './observables.js';
 import { parameterCells, parameterColumns } from './parameters.js';
-import { rowsOf, textColumns, TRACK_COLUMNS } from './tracks.js';
+import { rowsOf, TRACK_COLUMNS } from './tracks.js';
 
 /** Each chain once, up to its checkpoint. Every row carries the physics, so that exports can be joined. */
 export async function exportEnsemble(
@@ -26,7 +26,7 @@ export async function exportEnsemble(
   const tracks = chainTracks(store, roster, observables, (chainId, jobId) => [...cells, chainId, jobId]);
   return {
     name: `ensemble-${ensembleId.slice(0, 8)}`,
-    columns: [...columns, ...textColumns('chainId', 'jobId'), ...TRACK_COLUMNS],
+    columns: [...columns, ...columnsOf('text', 'chainId', 'jobId'), ...TRACK_COLUMNS],
     rows: rowsOf(store, tracks),
   };
 }

@@ -1,17 +1,17 @@
 /** The measurements of one job, and of all jobs. */
-import type { Table } from '../../io/table.js';
+import { columnsOf, type Table } from '../../io/table.js';
 import { kindNamed } from '../../kinds/registry.js';
 import { findJob } from '../jobs/rows.js';
 import type { Store } from '../store/store.js';
 import { checkpointedSeries, seriesNames, trackOf } from './series.js';
 import { chooseObservables } from './observables.js';
-import { givenThermalization, integerColumns, rowsOf, textColumns, TRACK_COLUMNS } from './tracks.js';
+import { givenThermalization, rowsOf, TRACK_COLUMNS } from './tracks.js';
 
 const JOBS_AT_ONCE = 200;
 
 const PLACE_COLUMNS = [
-  ...textColumns('jobId', 'jobName', 'kind', 'tags', 'ensembleId', 'chainId', 'campaignId'),
-  ...integerColumns('point', 'replica', 'ranks'),
+  ...columnsOf('text', 'jobId', 'jobName', 'kind', 'tags', 'ensembleId', 'chainId', 'campaignId'),
+  ...columnsOf('integer', 'point', 'replica', 'ranks'),
 ];
 
 export interface ExportFilter {
@@ -29,7 +29,7 @@ export async function exportJob(store: Store, id: string, asked: readonly string
     stored: { jobId, name: observable, lastStep: step },
     thermalization,
   }));
-  const columns = [...textColumns('jobId', 'jobName'), ...TRACK_COLUMNS];
+  const columns = [...columnsOf('text', 'jobId', 'jobName'), ...TRACK_COLUMNS];
   return { name: name || `job-${jobId}`, columns, rows: rowsOf(store, tracks) };
 }
 

@@ -5,6 +5,7 @@
 import type { Column, Row } from '../../io/table.js';
 import { thermalizationOf } from '../../stats/thermalization.js';
 import { decodeHistory, type History } from '../ensembles/histories.js';
+import { groupsOf } from '../groups.js';
 import type { Store } from '../store/store.js';
 
 /** The most values of one series in a statement. Thermalisation is detected within the first such page. */
@@ -35,14 +36,6 @@ export interface Track {
 /** As a track takes it, from what a job gives: a chain's 0 means none, and other kinds give nothing. */
 export function givenThermalization(steps: number | null | undefined): number | undefined {
   return steps === 0 ? undefined : (steps ?? -1);
-}
-
-export function textColumns(...names: string[]): Column[] {
-  return names.map((name) => ({ name, type: 'text' }));
-}
-
-export function integerColumns(...names: string[]): Column[] {
-  return names.map((name) => ({ name, type: 'integer' }));
 }
 
 /** They follow a track's labels. */
@@ -103,21 +96,10 @@ async function* pagesOf(store: Store, { stored, surveyed }: Track, first: Buffer
   yield filledIn(page, surveyed, after, Infinity);
 }
 
-async function* groupsOf(tracks: AsyncIterable<Track> | Iterable<Track>): AsyncGenerator<Track[]> {
-  let group: Track[] = [];
-  let values = 0;
-  for await (const track of tracks) {
-    values += track.stored?.lastStep ?? 0;
-    if (group.push(track) < GROUP_TRACKS && values < GROUP_VALUES) continue;
-    yield group;
-    [group, values] = [[], 0];
-  }
-  if (group.length > 0) yield group;
-}
-
 export async function* rowsOf(store: Store, tracks: AsyncIterable<Track> | Iterable<Track>) {
   let batch: Row[] = [];
-  for await (const group of groupsOf(tracks)) {
+  const valuesOf = ({ stored }: Track) => stored?.lastStep ?? 0;
+  for await (const group of groupsOf(tracks, valuesOf, GROUP_VALUES, GROUP_TRACKS)) {
     const stored = group.map((track) => track.stored);
     const firstPages = await readPages(store, stored, -1);
     for (const [place, track] of group.entries()) {
