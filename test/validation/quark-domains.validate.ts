@@ -1,6 +1,9 @@
 /** Every part of the quarks' code on the splits that the tests have no time to compile. */
-import { it } from 'vitest';
+import { expect, it } from 'vitest';
+import { dynamicalChain } from '../lattice/ranks/chains.js';
 import { expectAgreement, TASKS } from '../lattice/ranks/tasks.js';
+import { linksOf } from '../lattice/split-jobs.js';
+import { jobsOnRanks } from '../support/ranks.js';
 
 const PERIODIC = Object.keys(TASKS).filter((name) => name !== 'pcac');
 const WITH_BOUNDARIES = ['cloverOperator', 'cloverSea', 'wilsonCondensate'];
@@ -16,3 +19,14 @@ it.each([
   for (const [task, results] of Object.entries(deviations))
     console.log(task, Math.max(...Object.values<number>(results)));
 });
+
+it.each(['wilson', 'clover', 'stout'])(
+  'a %s chain on ranks repeats its bits across a checkpoint',
+  async (quark) => {
+    const job = dynamicalChain(quark, { lattice: [4, 4, 4, 8], domains: [1, 1, 1, 4] });
+    const [unbroken, { checkpoint }] = await jobsOnRanks(4, [job, { ...job, stopAfter: 2 }]);
+    const [resumed] = await jobsOnRanks(4, [{ ...job, checkpoint }]);
+    expect(resumed.series.deltaH).toEqual(unbroken.series.deltaH.slice(2));
+    expect(linksOf(resumed.checkpoint).equals(linksOf(unbroken.checkpoint)), 'equal links').toBe(true);
+  },
+);

@@ -24,20 +24,19 @@ export function dynamicalChain(name: keyof typeof QUARKS, split: object, precisi
   });
 }
 
-/**
- * The last values of each series, as many as `actual` has. ΔH is a difference of energies of 10⁴, and a correlator
- * is compared with its largest value.
- */
-export function expectSameSeries(actual, expected): void {
-  expect([actual.error, expected.error]).toEqual([undefined, undefined]);
-  const differences = (name: string) =>
-    actual.series[name].map((value, k, { length }) => Math.abs(value - expected.series[name].at(k - length)));
+/** `parts` follow one another. ΔH is a difference of energies of 10⁴, and a correlator is compared with its largest value. */
+export function expectSameSeries(parts, expected): void {
+  function differences(name: string): number[] {
+    const values = parts.flatMap((series) => series[name] ?? []);
+    expect(values, name).toHaveLength(expected[name].length);
+    return values.map((value, k) => Math.abs(value - expected[name][k]));
+  }
   expect(Math.max(...differences('deltaH')), 'ΔH').toBeLessThan(1e-8);
   expect(Math.max(...differences('plaquette')), 'plaquette').toBeLessThan(1e-12);
   for (const channel of ['pion', 'rho', 'nucleon']) {
-    const slices = Object.keys(expected.series).filter((name) => name.startsWith(`${channel}.`));
+    const slices = Object.keys(expected).filter((name) => name.startsWith(`${channel}.`));
     expect(slices.length).toBeGreaterThan(3);
-    const largest = Math.max(...slices.flatMap((name) => expected.series[name].map(Math.abs)));
+    const largest = Math.max(...slices.flatMap((name) => expected[name].map(Math.abs)));
     expect(Math.max(...slices.flatMap(differences)) / largest, channel).toBeLessThan(1e-11);
   }
 }

@@ -12,6 +12,7 @@ import { QuarkLinks } from '../../../dist/src/lattice/quarks/links.js';
 import { PURPOSE, purposesFrom } from '../../../dist/src/lattice/random-purposes.js';
 import { setColourNoise } from '../../../dist/src/lattice/staggered/field.js';
 import { StaggeredOperator } from '../../../dist/src/lattice/staggered/operator.js';
+import { cloverDeterminant } from '../../../dist/src/lattice/wilson/clover/determinant.js';
 import { WilsonOperator } from '../../../dist/src/lattice/wilson/operator.js';
 import { vectorIn } from '../../../dist/src/linalg/operator.js';
 
@@ -73,6 +74,18 @@ const TASKS = {
     const drawn = await sea.refresh(DRAW);
     await sea.kick(momenta, 1);
     return { drawn: [drawn], action: [await sea.action()], kinetic: [await momenta.kineticEnergy()] };
+  },
+
+  async determinant(gauge, { quark }) {
+    const M = new WilsonOperator(new QuarkLinks(gauge), quark);
+    return { action: [await cloverDeterminant(M, 1).action()] };
+  },
+
+  /** The numbers in the error that another task ends with. */
+  async refusal(gauge, { of, cause, ...settings }) {
+    const { message = 'there was no error' } = await TASKS[of](gauge, settings).catch((error) => error);
+    if (!message.includes(cause)) throw new Error(`expected "${cause}", but ${message}`);
+    return { numbers: message.match(/\d+(\.\d+)?/g).map(Number) };
   },
 
   async measurement(gauge, { measurement, theory }) {

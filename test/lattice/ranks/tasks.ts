@@ -11,7 +11,7 @@ const WILSON = {
   theta: 0,
   boundaryWeight: 1,
 };
-export const CLOVER = { ...WILSON, csw: 1.2 };
+const CLOVER = { ...WILSON, csw: 1.2 };
 const STAGGERED = {
   action: 'staggered',
   mass: 0.5,
@@ -53,6 +53,16 @@ export const TASKS = {
   ),
   staggeredSea: sea({ ...STAGGERED, flavours: 1, rational }, { magneticFlux: 1 }),
   stoutSea: sea({ ...STAGGERED, flavours: 2, rational, stout: { steps: 2, rho: 0.15 } }),
+  narrowRange: sea(
+    { ...CLOVER, flavours: 1, rational: { ...rational, range: [1, 5] } },
+    { task: 'refusal', of: 'sea', cause: 'has left the range' },
+  ),
+  roughField: {
+    task: 'refusal',
+    of: 'determinant',
+    quark: { ...CLOVER, csw: 9 },
+    cause: 'negative determinant',
+  },
 
   wilsonHadrons: measured({
     type: 'mesons',
