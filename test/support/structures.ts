@@ -112,3 +112,15 @@ export function relativeError(actual, expected): number {
   const largest = (values: number[]) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   return largest(found.map((value, at) => value - wanted[at])) / largest(wanted);
 }
+
+/** A smooth map that bends every edge of the unit box. */
+export const distorted = (point: number[]) =>
+  point.map((x, axis) => x + 0.06 * Math.sin(5 * point.at(axis - 1) + 3 * x + axis));
+
+/** The spec of a small cantilever in plane stress. */
+export const beam = {
+  mesh: box([4, 1], [4, 2]),
+  thickness: 0.1,
+  supports: [{ group: 'xmin' }],
+  loads: [{ group: 'xmax', traction: [0, -1e6] }],
+};

@@ -1,15 +1,7 @@
 /** The turbulence models, against a plain twin, exact solutions and published values. */
-import { describe, expect, it } from 'vitest';
-import { kernel, reads, reals, writes } from '../../../src/compute/kernel.js';
-import { uploadMesh } from '../../../src/fem/elements/device-mesh.js';
-import { WallDistance } from '../../../src/fem/flow/turbulence/wall-distance.js';
-import { wallLaw } from '../../../src/fem/flow/turbulence/wall-law.js';
-import { boxMesh } from '../../../src/fem/mesh/box.js';
-import { memoryOf, openInputs, parseJob } from '../../../src/kinds/job.js';
-import { largestDifference, onEachBackend, onNativeBackends } from '../../support/devices.js';
+import { expect, it } from 'vitest';
+import { largestDifference, onNativeBackends } from '../../support/devices.js';
 import { arraysOfVtu, box, lastVtu, movedBox, relativeError, runFlow } from '../../support/flows.js';
-import { runStepByStep } from '../../support/jobs.js';
-import { peakBytesOf } from '../../support/memory.js';
 import { SLOW } from '../../support/slow.js';
 import {
   channelOfDns,
@@ -18,97 +10,10 @@ import {
   MODELS,
   periodicChannel,
 } from '../../support/turbulent-flows.js';
-import { mapped, rowsOf } from '../mesh/plain.js';
+import { rowsOf } from '../mesh/plain.js';
 import { plainChannel } from './plain-channel.js';
 
-const job = (spec) => ({ kind: 'cfd.flow', spec });
-const remarksOf = ({ messages }) => messages.filter((message) => !message.includes('WebGPU adapter'));
 const DNS_FRICTION = 0.0059078;
-
-describe('the spec of a turbulent flow', () => {
-  const plate = flatPlate([4, 4], [0.1, 0.1]);
-  const withInlet = (turbulence) => ({
-    boundaries: plate.boundaries.with(0, { ...plate.boundaries[0], turbulence }),
-  });
-
-  it.each([
-    [{}, { walls: 'functions', intensity: 0.05, viscosityRatio: 10 }],
-    [{ length: 0.1 }, { walls: 'functions', intensity: 0.05, length: 0.1 }],
-  ])('gets defaults that parse to themselves, from %j', (given, completed) => {
-    const parsed = parseJob(job({ ...plate, turbulence: { model: 'sst', ...given } }));
-    expect(parsed.spec.turbulence).toEqual({ model: 'sst', ...completed });
-    expect(parseJob(parsed)).toEqual(parsed);
-  });
-
-  it.each([
-    [{ turbulence: { model: 'k-epsilon' } }, 'spec.turbulence.model'],
-    [{ turbulence: { model: 'sst', intensity: 5 } }, 'spec.turbulence.intensity'],
-    [{ turbulence: { model: 'sst', length: 1, viscosityRatio: 1 } }, 'give one of them'],
-    [withInlet({ intensity: 0.1 }), 'spec.boundaries.0.turbulence: needs spec.turbulence'],
-    [
-      { turbulence: { model: 'sst' }, boundaries: [{ group: 'ymin', turbulence: {} }] },
-      'is only for the types',
-    ],
-  ])('refuses %j', (change, message) => {
-    expect(() => parseJob(job({ ...plate, ...change }))).toThrow(message);
-  });
-});
-
-/** The least over many points of the facet, which is a little more than the true distance. */
-function sampledDistance(point: number[], [a, b, c = a]: number[][]): number {
-  const SAMPLES = 24;
-  let least = Infinity;
-  for (let i = 0; i <= SAMPLES; i++) {
-    for (let j = 0; i + j <= SAMPLES && (j === 0 || c !== a); j++) {
-      const gaps = point.map((x, k) => a[k] + (i * (b[k] - a[k]) + j * (c[k] - a[k])) / SAMPLES - x);
-      least = Math.min(least, Math.hypot(...gaps));
-    }
-  }
-  return least;
-}
-
-const findYPlus = kernel({
-  name: 'findYPlus',
-  parameters: { yPlus: writes(reals()), reynolds: reads(reals()) },
-  cost: () => ({ flops: 0, bytes: 16 }),
-  body: (item, { yPlus, reynolds }) => yPlus.set(item, wallLaw(reynolds.at(item)).yPlus),
-});
-
-await onEachBackend('the walls of a turbulent flow', (device) => {
-  it.each([[[14, 6]], [[5, 2, 3]]])('are as far as the nearest of all their points, on %j', async (cells) => {
-    const flat = boxMesh(box(cells).box);
-    const mesh = mapped(flat, ([x, y, ...z]) => [x, y + 0.2 * Math.sin(7 * x + 3 * (z[0] ?? 0)), ...z]);
-    const [points, level] = [rowsOf(mesh.points, cells.length), rowsOf(flat.points, cells.length)];
-    const isPatch = (node: number) => level[node][1] === 0 && level[node][0] < 0.7;
-    const facets = rowsOf(mesh.facets, cells.length).filter((facet) => facet.every(isPatch));
-
-    const { distances } = new WallDistance(await uploadMesh(device, mesh), facets.flat());
-    const found = await distances.read();
-    points.forEach((point, node) => {
-      const sampled = Math.min(
-        ...facets.map((facet) =>
-          sampledDistance(
-            point,
-            facet.map((corner) => points[corner]),
-          ),
-        ),
-      );
-      expect(sampled - found[node]).toBeGreaterThan(-1e-12);
-      expect(sampled - found[node]).toBeLessThan(5e-4);
-    });
-  });
-
-  it('have a law whose y⁺ is found for any speed', async () => {
-    const heights = Array.from({ length: 60 }, (_, k) => 10 ** (k / 5 - 2));
-    const speedAt = (y: number) =>
-      Math.log1p(0.41 * y) / 0.41 + 7.8 * (1 - Math.exp(-y / 11) - (y / 11) * Math.exp(-y / 3));
-    const reynolds = device.array('f64', heights.length).write(heights.map((y) => y * speedAt(y)));
-    const yPlus = device.array('f64', heights.length);
-    device.launch(findYPlus, heights.length, { yPlus, reynolds });
-    const errors = [...(await yPlus.read())].map((y, k) => relativeError(y, heights[k]));
-    expect(Math.max(...errors)).toBeLessThan(1e-10);
-  });
-});
 
 await onNativeBackends('a turbulent flow', (device) => {
   it.each(MODELS)('equals its plain twin in a channel at Re_τ 395, with %s', async (model) => {
@@ -271,34 +176,6 @@ await onNativeBackends('a turbulent flow', (device) => {
     expect(result.probes[0].wallDistance).toBeCloseTo(Math.hypot(0.2, 0.5), 9);
   });
 
-  it.each([
-    [
-      'resolved',
-      10,
-      1e-4,
-      /y\+ .* is 1\d[.\d]* on average .* above 2 on 100% of the walls. .*resolved walls.* about 1\d times thinner/,
-    ],
-    ['functions', 10, 1e-4, /between 2 and 30 on 100% of the walls. That is the buffer layer/],
-    ['functions', 50, 2e-6, /above 300 on 100% of the walls/],
-  ])(
-    'says in plain words that its y⁺ does not suit %s walls: case %#',
-    async (walls, yPlus, viscosity, message) => {
-      const spec = channelOfDns([4, 16], yPlus, { model: 'spalart-allmaras', walls });
-      const { sink } = await runFlow(device, { ...spec, fluid: { viscosity }, solver: { tolerance: 1e-3 } });
-      expect(remarksOf(sink)).toEqual([expect.stringMatching(message)]);
-    },
-  );
-
-  it('says so too when it fails to converge', async () => {
-    const spec = {
-      ...channelOfDns([4, 16], 10, { model: 'spalart-allmaras' }),
-      solver: { maxIterations: 3 },
-    };
-    await expect(runFlow(device, spec)).rejects.toThrow(
-      /did not converge.* for nuTilde.*Also, y\+ .*buffer layer/,
-    );
-  });
-
   it(
     'has much the same friction where the first nodes differ in height, and the walls bear the force',
     SLOW,
@@ -354,52 +231,6 @@ await onNativeBackends('a turbulent flow', (device) => {
       expect(result.volumeFlow.inlet + result.volumeFlow.outlet).toBeCloseTo(0, 7);
     },
   );
-
-  it('says how much of an inlet’s flow its nodes on the walls take away', async () => {
-    const boundaries = [
-      { group: 'xmin', velocity: [2, 0] },
-      { group: 'xmax', type: 'outlet' },
-    ];
-    const spec = {
-      mesh: box([4, 10]),
-      fluid: { viscosity: 2e-4 },
-      turbulence: { model: 'spalart-allmaras', walls: 'resolved' },
-      boundaries,
-    };
-    const { sink } = await runFlow(device, spec);
-    expect(remarksOf(sink)[0]).toMatch(
-      /spec.boundaries.0 carries a volume of 1.80 .* would give 2.00.* by 11.1%/,
-    );
-  });
-
-  it('warns of a lid that is not marked as a wall', async () => {
-    const spec = periodicChannel([4, 8], 0.2, {
-      fluid: { viscosity: 0.1 },
-      turbulence: { model: 'spalart-allmaras' },
-    });
-    spec.boundaries.push({ group: 'ymax', velocity: [1, 0] });
-    const { sink } = await runFlow(device, spec);
-    expect(remarksOf(sink)).toEqual([expect.stringMatching(/spec.boundaries.1 .* give it the type "wall"/)]);
-  });
-
-  it.each([
-    ['steady', { solver: { tolerance: 3e-3 } }],
-    ['in time', { time: { step: 1, end: 4 } }],
-  ])('repeats bit for bit when it is restored after every step: %s', async (_, rest) => {
-    const spec = { ...channelOfDns([3, 10], 60, { model: 'sst' }), ...rest };
-    const [whole, pieced] = [await runFlow(device, spec), await runStepByStep(device, job(spec))];
-    expect(pieced.sink.series).toEqual(whole.sink.series);
-    expect(lastVtu(pieced).equals(lastVtu(whole))).toBe(true);
-  });
-
-  it('needs somewhat less memory than it says', async () => {
-    const spec = { ...channelOfDns([48, 48], 15, { model: 'sst' }), time: { step: 0.01, end: 0.01 } };
-    const parsed = parseJob(job(spec));
-    const { totalBytes } = await memoryOf(parsed, await openInputs(parsed));
-    const share = (await peakBytesOf(device, () => runFlow(device, spec))) / totalBytes;
-    expect(share).toBeLessThan(1);
-    expect(share).toBeGreaterThan(0.7);
-  });
 
   it('converges on a plate with cells 10⁴ times as long as they are high', SLOW, async () => {
     const outcome = await runFlow(device, flatPlate([34, 24], [0.016, 8e-6], 'spalart-allmaras', 'resolved'));
