@@ -30,7 +30,7 @@ const ROUNDING = 1e-7;
 export type Reading = Record<string, number | number[]>;
 
 /** The nodes with which a location has to do. */
-export const nodesAt = ({ nodes, weights }: Location) => nodes.filter((_, k) => (weights[k] ?? 0) > ROUNDING);
+const nodesAt = ({ nodes, weights }: Location) => nodes.filter((_, k) => (weights[k] ?? 0) > ROUNDING);
 
 export const isPresent = (numbering: Numbering, location: Location) =>
   nodesAt(location).every((node) => numbering?.[node] !== ABSENT);

@@ -1,6 +1,7 @@
 /** The sections of version 2.2. Their leading counts are text even in a binary file. */
-import type { Block, ElementType, GmshContent } from './gmsh-content.js';
+import type { Block, GmshContent } from './gmsh-content.js';
 import type { GmshReader } from './gmsh-reader.js';
+import type { ElementType } from './gmsh-types.js';
 
 export function sectionsOfVersion2(reader: GmshReader, content: GmshContent) {
   function readCount(): number {

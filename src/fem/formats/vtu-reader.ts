@@ -26,7 +26,7 @@ interface Outline {
   arrays: Map<string, Tag>;
 }
 
-export async function isVtu(source: ByteSource): Promise<boolean> {
+async function isVtu(source: ByteSource): Promise<boolean> {
   return /<VTKFile\s[^>]*UnstructuredGrid/.test(Buffer.from(await source.read(0, 4096)).toString('latin1'));
 }
 

@@ -48,7 +48,7 @@ export interface Matrices {
 }
 
 /** A curved cell passes the patch test only if ∇φ det J is integrated exactly, which is cubic in 3D. */
-export function stiffnessDegree({ order, isCurved }: Pick<ElementMesh, 'order' | 'isCurved'>): number {
+function stiffnessDegree({ order, isCurved }: Pick<ElementMesh, 'order' | 'isCurved'>): number {
   return isCurved ? 4 : 2 * (order - 1);
 }
 

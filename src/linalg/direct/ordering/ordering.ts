@@ -1,18 +1,7 @@
 /** Orders of elimination that keep the factor sparse. `order[k]` is the vertex that is eliminated k-th. */
-import { sortedByKey } from '../../host/counting-sort.js';
-import { compressed } from './compression.js';
 import { dissectionOrder, LEAF } from './dissection.js';
 import { columnCounts, eliminationTree } from './elimination-tree.js';
-import {
-  ascending,
-  degreeOf,
-  NONE,
-  picked,
-  positionsIn,
-  vertexCount,
-  type Graph,
-  type WeightedGraph,
-} from './graph.js';
+import { ascending, degreeOf, type Graph, NONE, picked, vertexCount, type WeightedGraph } from './graph.js';
 import { minimumDegreeOrder } from './minimum-degree.js';
 import { subgraph } from './parts.js';
 
@@ -22,12 +11,6 @@ const DENSE = 10;
 const LARGE_MESH = { vertices: 50_000, meanDegree: 5, spread: 10 };
 /** A tree that is this deep, and so many times deeper than dissection's, leaves nothing to do in parallel. */
 const DEEP = { levels: 5000, factor: 10 };
-
-export function fillReducingOrder(graph: Graph): Uint32Array {
-  const { graph: groups, weights, groupOf } = compressed(graph);
-  const position = positionsIn(weightedOrder(groups, weights));
-  return sortedByKey(picked(position, groupOf), weights.length).items;
-}
 
 /** For a graph that is compressed already: a vertex stands for as many unknowns as its weight, which is at least 1. */
 export function weightedOrder({ start, neighbours }: Graph, weights: Uint32Array): Uint32Array {

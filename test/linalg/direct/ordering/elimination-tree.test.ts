@@ -5,8 +5,7 @@ import {
   eliminationTree,
   postorder,
 } from '../../../../src/linalg/direct/ordering/elimination-tree.js';
-import { fillReducingOrder } from '../../../../src/linalg/direct/ordering/ordering.js';
-import { anyGraph, factorPattern } from './graphs.js';
+import { anyGraph, factorPattern, fillReducingOrder } from './graphs.js';
 
 test('the tree and the column counts are those of an elimination that is played through', () => {
   const property = fc.property(anyGraph(30), fc.boolean(), (graph, reorder) => {

@@ -1,5 +1,8 @@
 import fc from 'fast-check';
-import type { Graph } from '../../../../src/linalg/direct/ordering/graph.js';
+import { compressed } from '../../../../src/linalg/direct/ordering/compression.js';
+import { type Graph, picked, positionsIn } from '../../../../src/linalg/direct/ordering/graph.js';
+import { weightedOrder } from '../../../../src/linalg/direct/ordering/ordering.js';
+import { sortedByKey } from '../../../../src/linalg/host/counting-sort.js';
 
 export function graphOf(count: number, edges: Iterable<readonly [number, number]>): Graph {
   const sets = Array.from({ length: count }, () => new Set<number>());
@@ -73,4 +76,11 @@ export function tetrahedra(n: number, order: 1 | 2): Graph {
     }
   }
   return graphOf(side ** 3, edges);
+}
+
+/** Of single vertices, as the analysis orders them: compressed first. */
+export function fillReducingOrder(graph: Graph): Uint32Array {
+  const { graph: groups, weights, groupOf } = compressed(graph);
+  const position = positionsIn(weightedOrder(groups, weights));
+  return sortedByKey(picked(position, groupOf), weights.length).items;
 }

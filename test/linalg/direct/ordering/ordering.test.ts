@@ -4,10 +4,9 @@ import { cutInBand } from '../../../../src/linalg/direct/ordering/band-cut.js';
 import { compressed } from '../../../../src/linalg/direct/ordering/compression.js';
 import { columnCounts, eliminationTree } from '../../../../src/linalg/direct/ordering/elimination-tree.js';
 import { ascending, type Graph, vertexCount } from '../../../../src/linalg/direct/ordering/graph.js';
-import { fillReducingOrder } from '../../../../src/linalg/direct/ordering/ordering.js';
 import { Separation, SEPARATOR, Workspace } from '../../../../src/linalg/direct/ordering/separation.js';
 import { separated } from '../../../../src/linalg/direct/ordering/separator.js';
-import { anyGraph, graphOf, neighboursOf, tetrahedra, widened } from './graphs.js';
+import { anyGraph, fillReducingOrder, graphOf, neighboursOf, tetrahedra, widened } from './graphs.js';
 
 function entriesOf(graph: Graph, order = fillReducingOrder(graph)): number {
   expect(order.toSorted().every((vertex, k) => vertex === k)).toBe(true);
