@@ -7,7 +7,8 @@ import { solveSystem } from '../../linalg/system/solve.js';
 import { asReal, largestResidual } from '../../linalg/system/system.js';
 import type { Request } from '../../linalg/system/task.js';
 import { solveTridiagonal, tridiagonalMemory } from '../../linalg/tridiagonal/solve.js';
-import type { FileReference, JsonObject, Kind, SimulationContext } from '../kind.js';
+import type { FileReference, JsonObject, Kind, OutputFile, SimulationContext } from '../kind.js';
+import { oneStep } from '../one-step.js';
 import {
   type GivenSystem,
   MATRIX_FIELD,
@@ -94,7 +95,8 @@ async function solve(spec: Spec, context: SimulationContext) {
   const norms = cutInto(x, parts * given.matrix.rows).map(norm);
   const result = { ...report, solutionNorm: norm(x), ...(norms.length > 1 && { solutionNorms: norms }) };
   const content = writeMatrixMarket(x, parts === 1 ? 'real' : 'complex', norms.length);
-  return { result, content: Readable.from(content) };
+  const solution: OutputFile = { name: 'solution.mtx', role: 'output', content: Readable.from(content) };
+  return { result, observables: {}, files: [solution] };
 }
 
 export const linearSolve: Kind<Spec> = {
@@ -121,20 +123,5 @@ export const linearSolve: Kind<Spec> = {
     if (solver === 'tridiagonal') return tridiagonalMemory(size.rows / size.parts, size.parts === 2, spec);
     return memoryFor(size, { ...spec, solver });
   },
-
-  start(spec, context) {
-    let result = context.saved?.values ?? {};
-    return Promise.resolve({
-      async advance() {
-        const solved = await solve(spec, context);
-        result = solved.result;
-        return {
-          observables: {},
-          files: [{ name: 'solution.mtx', role: 'output', content: solved.content }],
-        };
-      },
-      save: () => ({ values: result, bytes: [] }),
-      result: () => result,
-    });
-  },
+  start: (spec, context) => oneStep(context, () => solve(spec, context)),
 };

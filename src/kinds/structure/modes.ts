@@ -13,9 +13,10 @@ import { plus } from '../../linalg/host/matrices.js';
 import type { JsonObject, Kind, OutputFile, SimulationContext } from '../kind.js';
 import { meshFiles } from '../mesh/input.js';
 import { refuse } from '../mesh/refusal.js';
+import { oneStep } from '../one-step.js';
 import { closed, defaulted } from '../schema.js';
 import { describeBody, memoryOfBody, supportedBody, type SupportedBody } from './body.js';
-import { oneStep, pictureOutput, vtuOutput } from './output.js';
+import { pictureOutput, vtuOutput } from './output.js';
 import { bodyFields, checkBody, checkBodyDimension, checkDensities, completeBody } from './spec.js';
 
 const LARGEST_DRIFT = 0.05;

@@ -1,25 +1,9 @@
-/** What the kinds on a structure share in their output. Each is one step, whose result is its whole state. */
+/** What the kinds on a structure share in their output. */
 import { type ElementMesh, type Elements, linearTriangles } from '../../fem/elements/element-mesh.js';
 import { fieldPicture, surfacePicture } from '../../fem/formats/picture.js';
 import { type PointField, vtuFile } from '../../fem/formats/vtu.js';
 import type { Body } from '../../fem/structure/body.js';
-import type { JsonObject, OutputFile, Simulation, SimulationContext, StepOutput } from '../kind.js';
-
-export function oneStep(
-  { saved }: SimulationContext,
-  solve: () => Promise<StepOutput & { result: JsonObject }>,
-): Promise<Simulation> {
-  let state = saved?.values ?? {};
-  return Promise.resolve({
-    async advance() {
-      const { result, ...output } = await solve();
-      state = result;
-      return output;
-    },
-    save: () => ({ values: state, bytes: [] }),
-    result: () => state,
-  });
-}
+import type { OutputFile } from '../kind.js';
 
 /** `shown` has the body's cells, and perhaps more nodes. */
 export function vtuOutput(

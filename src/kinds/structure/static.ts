@@ -11,8 +11,9 @@ import { sampleStresses, STRESSES, vonMises } from '../../fem/structure/stress.j
 import type { Kind, SimulationContext } from '../kind.js';
 import { meshFiles } from '../mesh/input.js';
 import { refuse } from '../mesh/refusal.js';
+import { oneStep } from '../one-step.js';
 import { describeBody, memoryOfBody } from './body.js';
-import { oneStep, pictureOutput, vtuOutput } from './output.js';
+import { pictureOutput, vtuOutput } from './output.js';
 import { completeBody } from './spec.js';
 import { staticProblem } from './static-problem.js';
 import { checkStatic, checkStaticDimension, staticSchema, type StaticSpec } from './static-spec.js';
