@@ -95,10 +95,10 @@ export class RunFolder {
         await this.begin(resumedFrom, device);
         this.progress.update(resumedFrom ?? 0, total);
       },
-      stepped: (step, observables) => {
+      stepped: (step, observables, expectedSteps) => {
         this.journal.add({ step, observables, files: this.filesOfStep });
         this.filesOfStep = undefined;
-        this.progress.update(step, lastStep, observables);
+        this.progress.update(step, expectedSteps ?? lastStep, observables);
         return Promise.resolve();
       },
       file: (_step, file) => this.store(file),

@@ -28,6 +28,8 @@ export interface OutputFile {
 export interface StepOutput {
   observables: Readonly<Record<string, number>>;
   files: readonly OutputFile[];
+  /** Where the most steps are far more than it will take: how many it now expects to take in all. Progress counts towards that. No chain has it. */
+  expectedSteps?: number | undefined;
 }
 
 export type LogLevel = 'info' | 'warning' | 'error';

@@ -16,7 +16,7 @@ export interface Sink {
    */
   started(resumedFrom: number | undefined, total: number): Promise<void>;
   /** Called for every step, in order, after that step's files. Step 0 comes only from a simulation with `begin`. */
-  stepped(step: number, observables: StepOutput['observables']): Promise<void>;
+  stepped(step: number, observables: StepOutput['observables'], expectedSteps?: number): Promise<void>;
   file(step: number, file: OutputFile): Promise<void>;
   /** Everything up to `checkpoint.step` has been handed over, and must become durable together with it. */
   checkpoint(checkpoint: Checkpoint): Promise<void>;

@@ -107,7 +107,7 @@ export async function advanceToEnd(simulation: Simulation, course: Course): Prom
     const output = await compute(step, work);
     await withSink(async (sink) => {
       for (const file of output.files) await device.phase('output', () => sink.file(step, file));
-      await sink.stepped(step, output.observables);
+      await sink.stepped(step, output.observables, output.expectedSteps);
     });
     last = step;
     unsaved = true;

@@ -50,10 +50,10 @@ export class WriteBehind implements Sink {
     return this.sink.started(resumedFrom, total);
   }
 
-  async stepped(step: number, observables: StepOutput['observables']): Promise<void> {
+  async stepped(step: number, observables: StepOutput['observables'], expectedSteps?: number): Promise<void> {
     if (this.queue.length >= MOST_UNWRITTEN) await this.queue[0];
     this.throwFailure();
-    void this.enqueue(() => this.sink.stepped(step, observables));
+    void this.enqueue(() => this.sink.stepped(step, observables, expectedSteps));
   }
 
   async file(step: number, file: OutputFile): Promise<void> {

@@ -5,7 +5,7 @@ import { parseJob } from '../../src/kinds/job.js';
 import { plainVtu } from '../fem/formats/plain-vtu.js';
 import { largestDifference, onNativeBackends } from '../support/devices.js';
 import { arraysOfVtu, box, cavity, lastVtu, relativeError, runFlow } from '../support/flows.js';
-import { run, runStepByStep, runWithInterruptions } from '../support/jobs.js';
+import { MemorySink, run, runStepByStep, runWithInterruptions } from '../support/jobs.js';
 import { isThorough } from '../support/thorough.js';
 
 const job = (spec) => ({ kind: 'cfd.flow', spec });
@@ -52,6 +52,19 @@ await onNativeBackends('cfd.flow', (device) => {
       if (step > 0) expect(pressure.values[step]).toBeCloseTo(2 * t, 7);
       if (step > 10 && t < 1.7) expect(Math.abs(cfl.values[step] / 0.8 - 1)).toBeLessThan(0.1);
     });
+  });
+
+  it.each([
+    ['with steps that adapt', plug('1', { time: { cfl: 0.5, end: 1, maxStep: 1 } })],
+    ['when it is steady', cavity([10, 10], 0.02)],
+  ])('expects about as many steps as it takes, %s', async (_, spec) => {
+    const [sink, expected] = [new MemorySink(), []];
+    sink.stepped = async (_step, _observables, total?: number) => void expected.push(total);
+    const { steps } = (await run(device, job(spec), { sink })).result;
+    expect(sink.total).toBeGreaterThan(10 * steps);
+    expect(expected.at(-1)).toBe(steps);
+    expected.slice(0, -1).forEach((total, done) => expect(total).toBeGreaterThan(done + 1));
+    for (const total of expected.slice(steps / 2)) expect(Math.abs(total / steps - 1)).toBeLessThan(0.25);
   });
 
   it('says when the steps that adapt cannot reach the end', async () => {

@@ -38,6 +38,15 @@ describe('observables', () => {
     expect(served.steps).toEqual(values.map((_, index) => index + 1));
   });
 
+  it('bring the total with them, where the steps adapt', async () => {
+    const { id, sink } = await runningJob();
+    await sink.stepped(1, { x: 1 }, 7);
+    await sink.flush();
+    sink.log('info', 'a batch with no step');
+    await sink.flush();
+    expect((await service.client.job(id)).progress).toEqual({ step: 1, total: 7 });
+  });
+
   it('become visible, with progress and log, while no checkpoint is written', async () => {
     const { id, sink } = await runningJob();
     await sink.stepped(1, { x: 0.5 });

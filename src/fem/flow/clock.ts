@@ -58,3 +58,8 @@ export function adaptedTick(
   const length = (end - now) / steps;
   return { time: steps === 1 ? end : now + length, length, ratio: last ? length / last.length : 0 };
 }
+
+/** If the rate stayed as it is after `last`. The few steps in which they grow to their length are not counted. */
+export function stepsLeft({ cfl, end, maxStep }: Adaptation, last: Tick, rate: number): number {
+  return stepsWithin(end - last.time, Math.min(cfl / rate, maxStep));
+}

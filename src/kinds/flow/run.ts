@@ -16,7 +16,7 @@ import { effortsOf, type Latest, quantitiesOf, resultOf } from './report.js';
 import { type Line, lineFile, locateProbes, sampleLines } from './samples.js';
 import { checkDimension, type FlowSpec } from './spec.js';
 import { withEarlier } from './start.js';
-import { adapts, stepsOf, tickOf } from './time.js';
+import { adapts, expectedInTime, expectedSteady, stepsOf, tickOf } from './time.js';
 
 /** Where a run stands. With the arrays, it is all that the next step depends on. */
 type Standing = {
@@ -154,6 +154,10 @@ class FlowRun implements Simulation {
         ...flowFiles(spec, snapshot, { step, isLast, timeOf }),
         ...Object.entries(standing.lines ?? {}).map(([name, line]) => lineFile(name, line)),
       ],
+      expectedSteps:
+        spec.time === 'steady'
+          ? expectedSteady(spec, step, report)
+          : expectedInTime(spec, step, tick, standing.adapted?.rate ?? 0),
     };
   }
 

@@ -1,6 +1,7 @@
 /** The part of `cfd.flow` that says how it moves through time, and what is averaged on the way. */
 import Type from 'typebox';
-import { adaptedTick, evenClock, stepsWithin, type Tick } from '../../fem/flow/clock.js';
+import { adaptedTick, evenClock, stepsLeft, stepsWithin, type Tick } from '../../fem/flow/clock.js';
+import type { StepReport } from '../../fem/flow/stepper.js';
 import type { Problem } from '../../io/input-error.js';
 import { closed, defaulted, positive } from '../schema.js';
 import type { Feature } from './feature.js';
@@ -72,6 +73,34 @@ export function tickOf(spec: FlowSpec, step: number, last?: Tick, rate = 0): Tic
   return cfl === undefined
     ? evenClock(end, stepsOf(spec))(step)
     : adaptedTick({ ...time, cfl, maxStep }, last, rate);
+}
+
+/** Rounded up to two digits, so that the total which is shown seldom changes. */
+function totalWith(spec: FlowSpec, step: number, left: number): number {
+  if (!(left > 0)) return step;
+  const count = Math.min(step + Math.ceil(left), MOST_STEPS);
+  const unit = 10 ** Math.max(String(count).length - 2, 0);
+  return Math.min(unit * Math.ceil(count / unit), stepsOf(spec));
+}
+
+/** For a step that adapts: the steps in all, if the rate stayed as it is. */
+export function expectedInTime(spec: FlowSpec, step: number, last: Tick, rate: number): number | undefined {
+  const { time } = spec;
+  if (time === 'steady' || time.cfl === undefined) return undefined;
+  const { cfl, end, maxStep = end } = time;
+  return totalWith(spec, step, stepsLeft({ cfl, end, maxStep }, last, rate));
+}
+
+/** For a steady run: the steps in all, if its worst residual, which began near 1, went on gaining digits at its mean pace. */
+export function expectedSteady(
+  spec: FlowSpec,
+  step: number,
+  { converged, residuals, solved = [] }: StepReport,
+): number {
+  if (converged) return step;
+  const worst = Math.max(...Object.values(residuals ?? {}), ...solved.map(({ residual }) => residual));
+  const left = worst < 1 ? step * (Math.log(spec.solver.tolerance) / Math.log(worst) - 1) : Infinity;
+  return totalWith(spec, step, Math.max(left, 1));
 }
 
 function complete(spec: FlowSpec): FlowSpec {

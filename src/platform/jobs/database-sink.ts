@@ -48,11 +48,12 @@ export class DatabaseSink implements Sink {
     });
   }
 
-  async stepped(step: number, observables: StepOutput['observables']): Promise<void> {
+  async stepped(step: number, observables: StepOutput['observables'], expectedSteps?: number): Promise<void> {
     if (this.broken || this.pending.measurements.length >= BACKLOG_LIMIT) await this.flush();
     for (const [name, value] of Object.entries(observables))
       this.pending.measurements.push({ name, step, value });
     this.pending.step = step;
+    this.pending.expectedSteps = expectedSteps;
     this.flushSoon();
   }
 

@@ -9,6 +9,8 @@ export interface Batch {
   number: bigint;
   /** The last step that the batch completes. */
   step: number;
+  /** The job's new total, where its steps adapt. */
+  expectedSteps?: number | undefined;
   measurements: { name: string; step: number; value: number }[];
   logs: { level: LogLevel; message: string }[];
 }
@@ -28,7 +30,7 @@ function doubles(bits: Buffer): number[] {
 export async function writeBatch(
   store: Store,
   owned: Prisma.Sql,
-  { number, step, measurements, logs }: Batch,
+  { number, step, expectedSteps, measurements, logs }: Batch,
 ): Promise<boolean> {
   const names = measurements.map(({ name }) => name);
   const steps = measurements.map((measurement) => measurement.step);
@@ -39,7 +41,8 @@ export async function writeBatch(
     store,
     Prisma.sql`
       WITH owned AS (
-        UPDATE jobs SET step = ${step}, last_batch = ${number} WHERE ${owned} AND last_batch < ${number} RETURNING id
+        UPDATE jobs SET step = ${step}, total_steps = coalesce(${expectedSteps ?? null}::int, total_steps), last_batch = ${number}
+        WHERE ${owned} AND last_batch < ${number} RETURNING id
       ), known AS (
         SELECT id, name FROM series WHERE job_id = (TABLE owned)
       ), begun AS (
