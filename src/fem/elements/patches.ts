@@ -3,9 +3,9 @@
  * each inner corner. It gives the value at that corner and at the middles of its edges. Other nodes, such as those on
  * the boundary, take the mean over all the patches that hold them.
  */
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
 import { choleskyOf, dot, solve } from '../../stats/cholesky.js';
 import { nodeCount } from '../mesh/mesh.js';
-import { bucketsOf } from '../mesh/sorting.js';
 import { type Elements, nodesPerCell } from './element-mesh.js';
 import { nodePlaces } from './lagrange.js';
 import type { Samples } from './samples.js';
@@ -74,11 +74,11 @@ export function recoverByPatches(
       if (isBeside(k, corner)) hasOwnPatch[elements[place - corner + k] ?? 0] = 1;
   }
 
-  const { starts, order } = bucketsOf(elements, nodes);
+  const { start, items } = sortedByKey(elements, nodes);
   const counts = new Uint32Array(nodes);
   for (let centre = 0; centre < nodes; centre++) {
-    if (!isCentre(order[starts[centre] ?? 0] ?? 0)) continue;
-    const around = order.subarray(starts[centre], starts[centre + 1]);
+    if (!isCentre(items[start[centre] ?? 0] ?? 0)) continue;
+    const around = items.subarray(start[centre], start[centre + 1]);
     const polynomials = fitted(
       mesh,
       samples,

@@ -3,9 +3,9 @@
  * rings of cells, with their misfits weighted by 1/distance². It sees the curvature of a peak, which a cell's own linear
  * field cuts off, but it is the noisier of the two. docs/validation.md compares them and their blend.
  */
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
 import { choleskyOf, dot, solve } from '../../stats/cholesky.js';
 import { nodeCount, pointAt } from '../mesh/mesh.js';
-import { bucketsOf } from '../mesh/sorting.js';
 import type { Vector } from '../mesh/vectors.js';
 import { type Elements, nodesPerCell } from './element-mesh.js';
 import type { Samples } from './samples.js';
@@ -53,9 +53,9 @@ function sharesOf(
 /** Gives the cells at a corner and those that touch them, and none for the middle of an edge. */
 function ringsOf(mesh: Elements): (node: number) => number[] {
   const each = nodesPerCell(mesh);
-  const { starts, order } = bucketsOf(mesh.elements, nodeCount(mesh));
+  const { start, items } = sortedByKey(mesh.elements, nodeCount(mesh));
   const addCellsAt = (node: number, cells: Set<number>) => {
-    for (const place of order.subarray(starts[node], starts[node + 1]))
+    for (const place of items.subarray(start[node], start[node + 1]))
       if (place % each < CORNERS) cells.add(Math.floor(place / each));
     return cells;
   };

@@ -1,5 +1,6 @@
 /** From cells in any order and orientation to a checked `Mesh`, in linear time. */
 import { InputError } from '../../io/input-error.js';
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
 import { nodesAlongCurve } from './curve.js';
 import { describePlace } from './describe.js';
 import { boundaryFacets } from './facets.js';
@@ -15,7 +16,7 @@ import {
 } from './mesh.js';
 import { Shape } from './shape.js';
 import { SimplexIndex } from './simplex-index.js';
-import { ABSENT, bucketsOf, distinct, gather, indicesWhere, placesIn, sortRows } from './sorting.js';
+import { ABSENT, distinct, gather, indicesWhere, placesIn, sortRows } from './sorting.js';
 
 export interface RawMesh extends Cells {
   /** As in a `Mesh`, except that facets too are given by their nodes. */
@@ -56,7 +57,7 @@ function sortCells(raw: Cells, newNode: Uint32Array): Uint32Array {
   sortRows(cells, corners);
   const lowest = new Uint32Array(cellCount(raw));
   for (let cell = 0; cell < lowest.length; cell++) lowest[cell] = cells[corners * cell] ?? 0;
-  return bucketsOf(lowest, newNode.length).order;
+  return sortedByKey(lowest, newNode.length).items;
 }
 
 /** Swaps the last two nodes of each negative cell. */

@@ -3,8 +3,9 @@
  * they would pass through each other. So the nodes that its short edges join form a column, and nodes are ranked
  * column by column: a face is cut through its lowest node, which then is in the same column in every layer.
  */
-import { DisjointSets } from './disjoint-sets.js';
-import { bucketsOf, placesIn } from './sorting.js';
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
+import { DisjointSets } from '../../linalg/host/disjoint-sets.js';
+import { placesIn } from './sorting.js';
 
 /** So much thinner than wide that the columns of two walls do not meet in the corner between them. */
 const THIN = 1 / 3;
@@ -29,7 +30,7 @@ export function ranksByColumn(points: Float64Array, hexahedra: Uint32Array): Uin
     for (let at = 0; at < ends.length; at += 2) columns.merge(ends[at] ?? 0, ends[at + 1] ?? 0);
   }
   const columnOf = new Uint32Array(count).map((_, node) => columns.lowestWith(node));
-  return placesIn(bucketsOf(columnOf, count).order, count);
+  return placesIn(sortedByKey(columnOf, count).items, count);
 }
 
 function totalLength(points: Float64Array, ends: number[]): number {

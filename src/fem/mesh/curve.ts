@@ -3,8 +3,9 @@
  * in mean cells, so that a run of nodes is compact in the mesh's graph even where the domain or its cells are long and
  * thin. A key has 60 bits, which resolves a grading of a million to one in 3D.
  */
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
 import { boundsOf, cellCount, type Cells, nodeCount, pointAt, simplexAt } from './mesh.js';
-import { bucketsOf, distinct, gather } from './sorting.js';
+import { distinct, gather } from './sorting.js';
 
 const WORD_BITS = 30;
 const DIGIT_BITS = 15;
@@ -18,7 +19,7 @@ export function nodesAlongCurve(mesh: Cells): Uint32Array {
   for (const word of mortonKeys({ ...mesh, points }, meanCellExtents(mesh))) {
     for (let shift = 0; shift < WORD_BITS; shift += DIGIT_BITS) {
       const digits = order.map((node) => ((word[node] ?? 0) >>> shift) & (2 ** DIGIT_BITS - 1));
-      order = gather(order, 1, bucketsOf(digits, 2 ** DIGIT_BITS).order);
+      order = gather(order, 1, sortedByKey(digits, 2 ** DIGIT_BITS).items);
     }
   }
   return gather(used, 1, order);

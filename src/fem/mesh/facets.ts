@@ -4,9 +4,9 @@
  * node, and be sorted by it.
  */
 import { InputError } from '../../io/input-error.js';
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
 import { describePlace } from './describe.js';
 import { cellCount, type Cells, nodeCount, simplexAt } from './mesh.js';
-import { bucketsOf } from './sorting.js';
 
 /** For each corner of a cell, the corners of the facet opposite it, ordered outward. */
 const OUTWARD = {
@@ -18,7 +18,7 @@ export function boundaryFacets(mesh: Cells, nameOf: (cell: number) => string): U
   const { dimension, cells } = mesh;
   const corners = dimension + 1;
   const nodes = nodeCount(mesh);
-  const { starts, order } = bucketsOf(secondLowestNodes(mesh), nodes);
+  const { start, items } = sortedByKey(secondLowestNodes(mesh), nodes);
   const star = new Star(mesh, nameOf);
   const boundary: number[] = [];
 
@@ -26,11 +26,11 @@ export function boundaryFacets(mesh: Cells, nameOf: (cell: number) => string): U
   for (let node = 0, cell = 0; node < nodes; node++) {
     let end = cell;
     while (corners * end < cells.length && cells[corners * end] === node) end++;
-    const from = starts[node] ?? 0;
-    const to = starts[node + 1] ?? 0;
+    const from = start[node] ?? 0;
+    const to = start[node + 1] ?? 0;
     star.begin(node, dimension * (end - cell) + to - from);
     for (; cell < end; cell++) for (let corner = 1; corner < corners; corner++) star.add(cell, corner);
-    for (let at = from; at < to; at++) star.add(order[at] ?? 0, 0);
+    for (let at = from; at < to; at++) star.add(items[at] ?? 0, 0);
     star.appendUnmatched(boundary);
   }
   return Uint32Array.from(boundary);

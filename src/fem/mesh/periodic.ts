@@ -1,8 +1,8 @@
 /** A mesh whose opposite sides are joined, each pair by a translation. */
 import { InputError } from '../../io/input-error.js';
+import { DisjointSets } from '../../linalg/host/disjoint-sets.js';
 import { truncatedInverse } from '../../linalg/small-inverse.js';
 import { describePlace, describePoint } from './describe.js';
-import { DisjointSets } from './disjoint-sets.js';
 import { type Mesh, nodeCount, pointAt, simplexAt } from './mesh.js';
 import { SimplexIndex } from './simplex-index.js';
 import { ABSENT, gather, indicesWhere } from './sorting.js';

@@ -1,4 +1,4 @@
-import { DisjointSets } from './disjoint-sets.js';
+import { DisjointSets } from '../../linalg/host/disjoint-sets.js';
 import { type Cells, nodeCount } from './mesh.js';
 import { indicesWhere } from './sorting.js';
 

@@ -1,30 +1,4 @@
-/** Orders of small whole numbers, in linear time. */
-
-export interface Buckets {
-  /** The items with key k are at `order[starts[k]]` up to, and without, `order[starts[k + 1]]`. */
-  starts: Uint32Array;
-  order: Uint32Array;
-}
-
-/** A stable counting sort of the indices of `keys`, which are below `keyCount`. */
-export function bucketsOf(keys: Uint32Array, keyCount: number): Buckets {
-  const starts = new Uint32Array(keyCount + 1);
-  for (let item = 0; item < keys.length; item++) {
-    const key = keys[item] ?? 0;
-    starts[key] = (starts[key] ?? 0) + 1;
-  }
-  for (let key = 1; key <= keyCount; key++) starts[key] = (starts[key] ?? 0) + (starts[key - 1] ?? 0);
-
-  // Each bucket fills from its end, which leaves `starts` at its start.
-  const order = new Uint32Array(keys.length);
-  for (let item = keys.length - 1; item >= 0; item--) {
-    const key = keys[item] ?? 0;
-    const at = (starts[key] ?? 0) - 1;
-    starts[key] = at;
-    order[at] = item;
-  }
-  return { starts, order };
-}
+/** Lists of indices: picking, joining and inverting them. */
 
 /** The rows of `from`, of `width` numbers each, that `order` lists. */
 export function gather<Rows extends Uint32Array | Float64Array>(

@@ -1,9 +1,10 @@
 /** Carries fields at the nodes of one mesh to the nodes of another, by linear interpolation. */
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
 import { BoxTree } from './box-tree.js';
 import { Corners } from './corners.js';
 import { nodesAlongCurve } from './curve.js';
 import { cellCount, type Cells, nodeCount, pointAt } from './mesh.js';
-import { ABSENT, bucketsOf, gather, placesIn } from './sorting.js';
+import { ABSENT, gather, placesIn } from './sorting.js';
 
 /** As a share of a cell's size. */
 const ROUNDING = 1e-9;
@@ -24,7 +25,7 @@ function alongCurve(mesh: Cells): Cells {
   const keys = new Uint32Array(cellCount(mesh)).map(
     (_, cell) => places[mesh.cells[corners * cell] ?? 0] ?? 0,
   );
-  return { ...mesh, cells: gather(mesh.cells, corners, bucketsOf(keys, places.length).order) };
+  return { ...mesh, cells: gather(mesh.cells, corners, sortedByKey(keys, places.length).items) };
 }
 
 class Search {

@@ -4,12 +4,13 @@
  * form a piece, and may turn about those nodes. So a motion has 3 or 6 unknowns a block, and each held or shared
  * freedom is one equation for them.
  */
+import { sortedByKey } from '../../linalg/host/counting-sort.js';
+import { DisjointSets } from '../../linalg/host/disjoint-sets.js';
 import { elementCount, type ElementMesh, nodesPerCell } from '../elements/element-mesh.js';
 import { describePoint } from '../mesh/describe.js';
-import { DisjointSets } from '../mesh/disjoint-sets.js';
 import { cellCount, type Cells, nodeCount, pointAt } from '../mesh/mesh.js';
 import { SimplexIndex } from '../mesh/simplex-index.js';
-import { ABSENT, bucketsOf, gather, indicesWhere } from '../mesh/sorting.js';
+import { ABSENT, gather, indicesWhere } from '../mesh/sorting.js';
 import { dot, norm, normalOf, plusMultiple, times, unit, type Vector } from '../mesh/vectors.js';
 import { type Frame, frameOf, rigidCount, rigidRow } from './rigid.js';
 import { RowSpace } from './row-space.js';
@@ -75,7 +76,7 @@ class Linkage {
     const sets = new DisjointSets(cells);
     for (const [node, blocks] of this.joints)
       for (const block of blocks) sets.merge(this.owners[node] ?? 0, block);
-    const { starts, order } = bucketsOf(
+    const { start, items } = sortedByKey(
       this.owners.map((block) => sets.lowestWith(block)),
       cells,
     );
@@ -83,7 +84,7 @@ class Linkage {
     for (const block of indicesWhere(cells, (cell) => this.blockOf[cell] === cell)) {
       const root = sets.lowestWith(block);
       if (root === block)
-        pieces.set(root, { nodes: order.subarray(starts[root], starts[root + 1]), blocks: [] });
+        pieces.set(root, { nodes: items.subarray(start[root], start[root + 1]), blocks: [] });
       pieces.get(root)?.blocks.push(block);
     }
     return [...pieces.values()];

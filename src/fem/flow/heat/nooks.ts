@@ -5,9 +5,10 @@
 import type { DeviceArray } from '../../../compute/device-array.js';
 import { integers, kernel, reads, reals, writes } from '../../../compute/kernel.js';
 import { forRange, type Int, Real, variable } from '../../../compute/language/index.js';
+import { sortedByKey } from '../../../linalg/host/counting-sort.js';
 import { readsCells } from '../../elements/device-mesh.js';
 import { cellCount, nodeCount, simplexAt } from '../../mesh/mesh.js';
-import { ABSENT, bucketsOf, gather } from '../../mesh/sorting.js';
+import { ABSENT, gather } from '../../mesh/sorting.js';
 import { isWall } from '../conditions.js';
 import type { FlowModel, FlowProblem } from '../model.js';
 import { sourcePlace } from './carriage.js';
@@ -62,19 +63,19 @@ function nooksOf({ mesh, boundaryNodes }: FlowProblem): { nook: number; taker: n
 export function nookRelief({ device, mesh, problem }: FlowModel): (carriages: DeviceArray<'f64'>) => void {
   const pairs = nooksOf(problem);
   const places = new Map([...new Set(pairs.map(({ taker }) => taker))].map((taker, place) => [taker, place]));
-  const { starts, order } = bucketsOf(
+  const { start, items } = sortedByKey(
     Uint32Array.from(pairs, ({ taker }) => places.get(taker) ?? 0),
     places.size,
   );
   const upload = (indices: ArrayLike<number>) => device.array('u32', indices.length).write(indices);
   const lists = {
     takers: upload([...places.keys()]),
-    starts: upload(starts),
+    starts: upload(start),
     nooks: upload(
       gather(
         Uint32Array.from(pairs, ({ nook }) => nook),
         1,
-        order,
+        items,
       ),
     ),
   };

@@ -9,9 +9,10 @@ import { describePoint } from '../../../fem/mesh/describe.js';
 import { type Mesh, nodeCount, pointAt, simplexAt } from '../../../fem/mesh/mesh.js';
 import type { FoldedMesh } from '../../../fem/mesh/periodic.js';
 import { piecesOf } from '../../../fem/mesh/pieces.js';
-import { bucketsOf, gather, indicesWhere } from '../../../fem/mesh/sorting.js';
+import { gather, indicesWhere } from '../../../fem/mesh/sorting.js';
 import { times, type Vector } from '../../../fem/mesh/vectors.js';
 import { InputError } from '../../../io/input-error.js';
+import { sortedByKey } from '../../../linalg/host/counting-sort.js';
 import { given } from '../feature.js';
 import type { BoundarySpec, FlowSpec } from '../spec.js';
 import { isOpen, isThermal } from './checks.js';
@@ -59,10 +60,10 @@ function solidsOf({ solids = [], fluid }: FlowSpec, { given: whole, mesh, region
   if (!regions) return [];
   const corners = new Corners(whole);
   const inFluid = fluid && nodesIn(mesh, regions, 0);
-  const { starts, order } = bucketsOf(regions, solids.length + 1);
+  const { start, items } = sortedByKey(regions, solids.length + 1);
   return solids.map((solid, index) => {
     const volumes = new Float64Array(nodeCount(mesh));
-    for (const cell of order.subarray(starts[index + 1], starts[index + 2])) {
+    for (const cell of items.subarray(start[index + 1], start[index + 2])) {
       const share = corners.measure(cell).volume / corners.count;
       for (const node of simplexAt(mesh.cells, corners.count, cell))
         volumes[node] = (volumes[node] ?? 0) + share;
@@ -125,7 +126,7 @@ function surfacesOf(
   inSolid: Uint8Array,
 ): Surface[] {
   const taken = new Set([...boundaries.map(({ name }) => name), ...solids.map(nameOf)]);
-  const { starts, order } = bucketsOf(
+  const { start, items } = sortedByKey(
     Uint32Array.from(owners, (owner) => owner + 1),
     boundaries.length + 1,
   );
@@ -134,7 +135,7 @@ function surfacesOf(
     const field = `spec.boundaries.${index}`;
     const implied = isThermal(boundary) && !taken.has(nameOf(boundary)) ? nameOf(boundary) : undefined;
     taken.add(implied);
-    const facets = Array.from(order.subarray(starts[index + 1], starts[index + 2]), (facet) =>
+    const facets = Array.from(items.subarray(start[index + 1], start[index + 2]), (facet) =>
       simplexAt(mesh.facets, mesh.dimension, facet),
     );
     return {
