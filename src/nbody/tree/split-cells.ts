@@ -107,9 +107,15 @@ export interface Census {
   generations: number[];
   /** The most particles in a leaf that could not be split, as they have equal keys. */
   fullestLeaf: number;
-  /** Those that the keys tell apart. */
+  /** No cell has more forebears. */
   levels: number;
 }
+
+/**
+ * The walk is compiled for a bound on the depth, which sizes its stack in shared memory. Few trees are deeper than this,
+ * and under Vulkan a smaller stack lets more groups walk at once.
+ */
+const USUAL_LEVELS = 15;
 
 /** Generations that are launched before the host asks whether there are more. */
 const BETWEEN_LOOKS = 12;
@@ -142,7 +148,8 @@ export class CellSplitter {
       if (counted[OVERFLOWED]) return undefined;
       if (counted[SIZES + generation + 1]) continue;
       const generations = [...counted.subarray(SIZES)].filter((size) => size > 0);
-      return { generations, fullestLeaf: counted[FULLEST_LEAF] ?? 0, levels: deepest };
+      const levels = generations.length <= USUAL_LEVELS + 1 ? USUAL_LEVELS : deepest;
+      return { generations, fullestLeaf: counted[FULLEST_LEAF] ?? 0, levels };
     }
   }
 }

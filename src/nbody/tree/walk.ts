@@ -110,7 +110,7 @@ export const walkTree = cooperativeKernel({
     }
 
     const batch = new Batch(thread, precision, targets);
-    const particles = new InteractionList(thread, 4, ({ source, present, count }) => {
+    const particles = new InteractionList(thread, 2, ({ source, present, count }) => {
       const body = bodyAt(sources, source, viewpoint.get());
       const isClose = box.distanceTo(body.position).le(closeRange(law, body.softening, group));
       const fetched = {
