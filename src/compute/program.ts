@@ -70,7 +70,7 @@ export type Statement =
 export interface Hints {
   /** On `cpu`, each lane of a vector register takes an item. That pays where there is much arithmetic to a load. */
   inVectors?: boolean;
-  /** On `cuda`, how many registers a thread should use, at the price of fewer threads at a time. */
+  /** On a GPU, how many registers a thread should use, at the price of fewer threads at a time. */
   registers?: number | undefined;
 }
 

@@ -1,6 +1,7 @@
 import type { Backend, CompiledKernel, HostArray } from '../backend.js';
 import { OutOfMemoryError, packUniforms, SLOT_BYTES } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
+import { withEarlyLoads } from '../early-loads.js';
 import { type Dialect, print } from '../printer.js';
 import { arraysIn, type Program, type Target } from '../program.js';
 import { CommandStream, UNIFORM_BYTES } from './command-stream.js';
@@ -101,10 +102,11 @@ export class WebgpuBackend implements Backend<Memory> {
         buffer: { type: access === 'read' ? 'read-only-storage' : 'storage' },
       })),
     });
+    const code = print(withEarlyLoads(program), this.connection.dialect);
     const pipeline = device.createComputePipeline({
       label: program.name,
       layout: device.createPipelineLayout({ bindGroupLayouts: [stream.uniformLayout, layout] }),
-      compute: { module: device.createShaderModule({ code: print(program, this.connection.dialect) }) },
+      compute: { module: device.createShaderModule({ code }) },
     });
     const identifier = this.identifiers++;
 
