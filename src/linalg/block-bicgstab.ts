@@ -8,11 +8,10 @@
  * The block r holds T and QS in turn. R̂†T is zero but for rounding. It is summed all the same, for what it holds
  * would otherwise stay in the residual for good.
  */
-import { Complex, type Real, select } from '../compute/language/index.js';
 import { lengthenedSmoothing } from './bicgstab.js';
 import { SmallMatrix } from './block-matrix.js';
 import { blockMethodOver } from './block-sweep.js';
-import { isZero, quotient } from './sweep.js';
+import { isZero } from './sweep.js';
 
 const { sweep, solver } = blockMethodOver(['shadow', 'p', 'Ap', 'Ar'], {
   C: 'upper',

@@ -22,20 +22,23 @@ import { SPINOR_REALS } from './spinor.js';
 /** Below this many sites of a parity on one device, the fields of a solve stay in a GPU's cache, and 16 bits gain little. */
 const FEWEST_SITES_FOR_HALF = 2 ** 17;
 
-/** Whether `mixed` precision means 16 bits. CG needs so many more iterations in those that a light quark gains nothing. */
-function halfPays({ method }: SolverChoice, { device, length }: Space): boolean {
+function halfPaysIn({ device, length }: Space): boolean {
   const isGpu = device.target.lanes > 1;
-  return isGpu && method === 'bicgstab' && length >= FEWEST_SITES_FOR_HALF * SPINOR_REALS;
+  return isGpu && length >= FEWEST_SITES_FOR_HALF * SPINOR_REALS;
 }
 
 /** A Krylov method, and its form for a block of columns, which has no 16 bits. */
 interface Method<A extends Operator> {
   alone: (options: { precision: Storage }) => Solver<A>;
   block: (options: { precision: Precision; columns: number }) => Solver<A>;
+  /** Whether a light quark needs few more iterations in 16 bits, so that `mixed` precision may take those. */
+  bearsHalf: boolean;
 }
 
-const BICGSTAB: Method<Operator> = { alone: steadyBicgstab, block: blockBicgstab };
-const CG: Method<Operator> = { alone: cg, block: blockCg };
+const BICGSTAB: Method<Operator> = { alone: steadyBicgstab, block: blockBicgstab, bearsHalf: true };
+
+/** On M̂M̂† itself, rounding parts the residual from the true one by the square of the condition of M̂. */
+const CG: Method<Operator> = { alone: cg, block: blockCg, bearsHalf: false };
 
 /**
  * The refinement is outside the normal equations, so it is x that is held in double. Rounding the solution of the
@@ -44,6 +47,7 @@ const CG: Method<Operator> = { alone: cg, block: blockCg };
 const CG_THROUGH_NORMAL_EQUATIONS: Method<AdjointableOperator> = {
   alone: craig,
   block: (options) => throughNormalEquations(blockCg(options)),
+  bearsHalf: true,
 };
 
 /** Makes the true residual of every column meet the goal. */
@@ -56,7 +60,7 @@ function refined<A extends Operator>(method: Method<A>, choice: SolverChoice, co
   const refinedFrom = (precision: Storage) => defectCorrection({ inner: method.alone({ precision }) });
   if (mode !== 'mixed') return refinedFrom(mode);
   const [half, single] = [refinedFrom('half'), refinedFrom('single')];
-  return (A) => (halfPays(choice, A.space) ? orElse(half, single) : single)(A);
+  return (A) => (method.bearsHalf && halfPaysIn(A.space) ? orElse(half, single) : single)(A);
 }
 
 /** For M̂. */
