@@ -5,7 +5,6 @@ import { MemorySink } from '../../support/jobs.js';
 import { decodePng } from '../../support/png.js';
 import {
   arraysOf,
-  beam,
   box,
   distorted,
   example,
