@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { type Service, startService } from './platform/service.js';
 
-const POLL_MS = 25;
+const POLL_MS = 40;
 /** From a hot start the solves grow longer at first. */
 const SETTLING_STEPS = 15;
 const SPECS = {

@@ -15,6 +15,9 @@ const LEAST_JOBS_PER_GPU = 4;
 /** A job above this estimate keeps a GPU busy by itself. */
 const SMALL_JOB_BYTES = 2 ** 30;
 
+/** The driver's most. With its usual 8, the streams of more jobs would share queues, and wait for each other. */
+const HARDWARE_QUEUES = 32;
+
 type Warn = (message: string) => void;
 
 export interface SlotWishes extends Omit<Assignment, 'index'> {
@@ -43,9 +46,10 @@ export interface SlotPlan {
 
 async function openChild(assignment: Assignment, slots = 1): Promise<OpenChild> {
   const threads = Math.max(1, Math.floor(availableParallelism() / slots));
-  const child = new Child(
-    slots > 1 && !process.env.ERGODIC_THREADS ? { ERGODIC_THREADS: String(threads) } : {},
-  );
+  const child = new Child({
+    ...(slots > 1 && !process.env.ERGODIC_THREADS && { ERGODIC_THREADS: String(threads) }),
+    CUDA_DEVICE_MAX_CONNECTIONS: process.env.CUDA_DEVICE_MAX_CONNECTIONS ?? String(HARDWARE_QUEUES),
+  });
   try {
     const device = await child.ask({ type: 'open', ...assignment });
     return { child, device, assignment: { ...assignment, device: device.backend } };
