@@ -5,6 +5,7 @@
 import { cooperativeKernel, integers, optional, writes } from '../../compute/kernel.js';
 import {
   type ArrayView,
+  Bool,
   breakIf,
   forRange,
   type Int,
@@ -67,11 +68,13 @@ export const collectRows = cooperativeKernel({
 
     const { first, end } = stretchOf(thread);
     forRange({ from: first, below: end }, (row) => {
-      const count = variable(uint(0));
+      const [count, displaced] = [variable(uint(0)), variable(uint(0))];
       A.forEachEntry(row, (_, k) =>
         B.forEachEntry(k, (_, column) => {
           const remainder = column.rem(REMAINDERS);
-          const isNew = seen.at(remainder).ne(column.add(1));
+          const last = seen.at(remainder);
+          const isNew = last.ne(column.add(1));
+          displaced.update((any) => any.or(select(isNew, last, uint(0))));
           seen.set(remainder, column.add(1));
           list.set(count.get(), column);
           count.update((so) => so.add(select(isNew, uint(1), uint(0))).min(MOST_COLLECTED));
@@ -80,7 +83,9 @@ export const collectRows = cooperativeKernel({
       when(count.get().eq(MOST_COLLECTED), () => gaveUp.set(0, 1));
       breakIf(count.get().eq(MOST_COLLECTED));
 
-      const length = sortDistinct(list, count.get());
+      // There are no repeats unless a column has lost its place in the table, and counting needs no order.
+      when(C ? Bool.of(true) : displaced.get().ne(0), () => count.set(sortDistinct(list, count.get())));
+      const length = count.get();
       forRange({ below: length }, (entry) => {
         seen.set(list.at(entry).rem(REMAINDERS), 0);
         C?.setColumn(C.span(row).first.add(entry.mul(C.stride)), list.at(entry));
