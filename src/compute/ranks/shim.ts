@@ -6,6 +6,7 @@ import { execFileSync } from 'node:child_process';
 import koffi from 'koffi';
 import { InputError } from '../../io/input-error.js';
 import { loadOrBuild } from '../kernel-cache.js';
+import { spareHemmedHeap } from './hemmed-heap.js';
 import { HOW_TO_INSTALL_MPI } from './settings.js';
 
 export const WAIT_ENDS = { done: 0, alarm: 1, timeout: 2 } as const;
@@ -170,6 +171,7 @@ function runPathsOf(mpicc: string): string[] {
 
 /** Compiles and loads the shim, which starts nothing yet. Without a working MPI it throws an InputError. */
 export function loadShim(): Shim {
+  spareHemmedHeap();
   const mpicc = process.env.MPICC || 'mpicc';
   const library = loadOrBuild({
     name: 'mpi',
