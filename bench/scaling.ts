@@ -32,7 +32,7 @@ const backend = BACKEND_NAMES.find((name) => name === values.device);
 if (!backend) throw new Error('--device must be cpu or cuda');
 const isCpu = backend === 'cpu';
 const extents = counts('extents', values.extents ?? (isCpu ? '8,16' : '16,32'));
-const [particles = 0] = counts('particles', values.particles ?? String(isCpu ? 2 ** 17 : 2 ** 22));
+const [particles = 0] = counts('particles', values.particles ?? String(isCpu ? 2 ** 16 : 2 ** 22));
 const rankCounts = [...new Set([1, ...counts('ranks', values.ranks)])].sort((a, b) => a - b);
 
 function measureOnEach(request: Request): Map<number, Measured> {
