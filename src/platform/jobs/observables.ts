@@ -5,10 +5,11 @@ import { kindNamed } from '../../kinds/registry.js';
 import { derivedOf, quantityIn, summarizeQuantity, summarizeSeries } from '../../kinds/series.js';
 import type { Quantity } from '../../stats/derived.js';
 import { Refusal } from '../errors.js';
-import type { ObservableResource, SeriesResource } from './resources.js';
+import { estimateTable } from '../exports/estimate-table.js';
 import type { Series } from '../store/generated/client.js';
 import { readSeries } from '../store/measurements.js';
 import type { Store } from '../store/store.js';
+import type { ObservableResource, SeriesResource } from './resources.js';
 import { documentOf, findJob, type JobRow } from './rows.js';
 
 const ROWS_AT_ONCE = 20_000;
@@ -79,13 +80,7 @@ export async function observableTable(store: Store, jobId: string, name: string,
     ] as const;
     return { name: title, columns, rows: batchesOf(store, series.id, after) };
   }
-  const { mean, error, tauInt, samples, warning } = await estimateFormula(store, row, all, name);
-  const columns = [
-    ...['mean', 'error', 'tauInt'].map((column) => ({ name: column, type: 'double' as const })),
-    { name: 'samples', type: 'integer' },
-    { name: 'warning', type: 'text' },
-  ] as const;
-  return { name: title, columns, rows: [[[mean, error, tauInt, samples, warning]]] };
+  return estimateTable(title, await estimateFormula(store, row, all, name));
 }
 
 async function* batchesOf(store: Store, seriesId: number, from: number) {
