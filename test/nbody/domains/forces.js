@@ -6,7 +6,10 @@ import { Leapfrog } from '../../../dist/src/nbody/motion/leapfrog.js';
 import { capacityOf, homeOf } from '../../../dist/src/nbody/particles.js';
 import { upload } from '../../../dist/src/nbody/transfer.js';
 
-async function systemOf(device, { batch, method = 'tree', theta = 0.5, length = 0, box, grid = 16 }) {
+async function systemOf(
+  device,
+  { batch, method = 'tree', precision = 'single', theta = 0.5, length = 0, box, grid = 16 },
+) {
   const total = batch.masses.length;
   const snapshot = { header: { counts: [0, total], hasSoftenings: false }, batches: () => [batch] };
   const population = await upload(device, snapshot, { box, velocityFactor: 1 });
@@ -22,7 +25,7 @@ async function systemOf(device, { batch, method = 'tree', theta = 0.5, length = 
   const gravity = new Gravity(device, particles, {
     G: 1,
     method,
-    precision: 'single',
+    precision,
     theta,
     softening,
     periodic,

@@ -37,10 +37,18 @@ const STREAM = CLUSTER.slice(0, 3000).map((particle, index) =>
     : { ...particle, position: particle.position.map((x) => x + 1000), velocity: [-1e4, -1e4, -1e4] },
 );
 
+/** Twenty in each of 8³ cubes, so that most leaves are small and there are many cells. */
+const UNIFORM = Array.from({ length: 10_240 }, () =>
+  particleAt(
+    [0, 1, 2].map(() => Math.abs(100 * normal()) % 1),
+    1e-4,
+  ),
+);
+
 const SETS = {
   cluster: { list: CLUSTER },
   // On four ranks, each sends more cells than its own arrays have room for.
-  everyCellOpened: { list: softened(cluster(20_000), 0.001), theta: 0 },
+  everyCellOpened: { list: softened(UNIFORM, 0.001), theta: 0, precision: 'double' },
   fewerThanRanks: { list: CLUSTER.slice(0, 3) },
   lone: { list: CLUSTER.slice(0, 1) },
   inOnePlace: { list: [...CLUSTER.slice(0, 100), ...Array(900).fill({ ...CLUSTER[100], softening: 0 })] },
@@ -93,14 +101,16 @@ describe.each(COUNTS)('gravity on %i ranks', SLOW, (ranks) => {
     expect(found[name].shares[1].interactions).toBeLessThan(1.3 * alone[name].shares[1].interactions);
   });
 
-  it.each(['everyCellOpened', 'fewerThanRanks', 'lone', 'direct', 'directFew'])(
-    'sums every pair once: %s',
-    (name) => {
-      const { accelerations, potential } = errorsOf(name, found[name].forces, 20);
-      expect(Math.max(...accelerations, ...besideOneRank(name))).toBeLessThan(2e-5);
-      expect(potential).toBeLessThan(2e-6);
-    },
-  );
+  it.each(['fewerThanRanks', 'lone', 'direct', 'directFew'])('sums every pair once: %s', (name) => {
+    const { accelerations, potential } = errorsOf(name, found[name].forces, 20);
+    expect(Math.max(...accelerations, ...besideOneRank(name))).toBeLessThan(2e-5);
+    expect(potential).toBeLessThan(2e-6);
+  });
+
+  it('loses no particle on the way where every cell is opened', () => {
+    const { accelerations } = errorsOf('everyCellOpened', found.everyCellOpened.forces, 10);
+    expect(Math.max(...accelerations, ...besideOneRank('everyCellOpened'))).toBeLessThan(1e-10);
+  });
 
   it('agrees with Ewald’s sum in a periodic box, and has one rank’s mesh forces to the bit', () => {
     expect(found.treepm.longRange).toEqual(alone.treepm.longRange);
