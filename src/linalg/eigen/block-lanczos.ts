@@ -9,7 +9,7 @@ import { InputError } from '../../io/input-error.js';
 import { Basis, type Numbers } from '../basis.js';
 import { norm } from '../host/matrices.js';
 import { type Vector, vectorIn } from '../operator.js';
-import { realDot, setRandom, setScaled } from '../vectors.js';
+import { setRandom, setScaled } from '../vectors.js';
 import { type DensePair, symmetricEigenpairs } from './dense.js';
 import type { FoundModes } from './found-modes.js';
 import { getColumn, type Pencil, setColumn } from './pencil.js';
@@ -144,8 +144,7 @@ export class BlockLanczos {
     const coefficients = new Float64Array(this.sizes.window);
     let [removed, negligible] = [Infinity, 0];
     for (let pass = 0; pass <= MOST_PASSES; pass++) {
-      pencil.applyMass(Mw, w);
-      const square = await realDot(w, Mw);
+      const square = await pencil.massSquare(Mw, w);
       if (!Number.isFinite(square)) throw new Error('the search for modes met a number that is not finite');
       if (square < -(negligible ** 2)) throw new InputError('the mass matrix is not positive definite');
       const length = Math.sqrt(Math.abs(square));

@@ -16,7 +16,13 @@ import {
 import { type Space, type Vector, vectorIn } from '../operator.js';
 import type { HostMatrix } from '../sparse/host-matrix.js';
 import { SparseMatrix } from '../sparse/matrix.js';
-import { axpby, norm2, realDot } from '../vectors.js';
+import { axpby, norm2, realDot, setScaled } from '../vectors.js';
+
+/**
+ * A double on `webgpu` loses its lower half where that underflows an f32, so a sum of products below this is taken
+ * again, scaled up. As a power of two, it changes no bit of an IEEE double.
+ */
+const FAINT = 2 ** -50;
 
 const copyStretch = kernel({
   name: 'copyStretch',
@@ -103,8 +109,13 @@ export class Pencil {
     return this.space.device.info.backend === 'webgpu' ? 2 ** -47 : Number.EPSILON;
   }
 
-  applyMass(result: Vector, source: Vector): void {
-    this.onDevice.M.apply(result, source);
+  /** wᵀMw, with all its digits however small w is. It sets Mw. */
+  async massSquare(Mw: Vector, w: Vector): Promise<number> {
+    this.onDevice.M.apply(Mw, w);
+    const square = await realDot(w, Mw);
+    if (!(Math.abs(square) < FAINT)) return square;
+    setScaled(this.work.x, 1 / FAINT, w);
+    return FAINT * (await realDot(this.work.x, Mw));
   }
 
   /** Throws a SingularMatrixError if the shift is an eigenvalue, to rounding. */

@@ -4,9 +4,10 @@ import { analyse } from '../../../src/linalg/direct/analysis.js';
 import { scheduleFor } from '../../../src/linalg/direct/schedule.js';
 import { symmetricEigenpairs } from '../../../src/linalg/eigen/dense.js';
 import { lowestModes, modesMemory } from '../../../src/linalg/eigen/modes.js';
+import { Pencil } from '../../../src/linalg/eigen/pencil.js';
 import { Triplets } from '../../../src/linalg/formats/triplets.js';
 import { norm, plus, scaled, times } from '../../../src/linalg/host/matrices.js';
-import { onNativeBackends } from '../../support/devices.js';
+import { onEachBackend, onNativeBackends, roundoff } from '../../support/devices.js';
 import { peakBytesOf } from '../../support/memory.js';
 import { seededNormals } from '../../support/seeded-normals.js';
 import { isThorough } from '../../support/thorough.js';
@@ -88,6 +89,18 @@ describe('the eigenpairs of a small matrix', () => {
         norm(Float64Array.from(pairs, (other) => dot(other.vector, vector) - +(other.vector === vector))),
       ).toBeLessThan(1e-14);
     }
+  });
+});
+
+await onEachBackend('the square of a vector in the mass', (device) => {
+  it.each([1, 1e-8, 1e-15])('has all its digits at a size of %d', async (size) => {
+    const [K, M] = matricesOf(bar(40, 'free'));
+    const pencil = await Pencil.upload(device, K, M, analyse(K, 'ldlt'));
+    const w = Float64Array.from(indices(K.rows), (k) => size * Math.sin(k));
+    const square = await pencil.massSquare(device.array('f64', K.rows), device.array('f64', K.rows).write(w));
+    expect(Math.abs((square * pencil.units.M) / dot(w, times(M, w)) - 1)).toBeLessThan(
+      roundoff(device, 'double'),
+    );
   });
 });
 
