@@ -95,8 +95,14 @@ export class WebgpuBackend implements Backend<Memory> {
   /** Compiled shaders are cached on disk by the graphics driver. */
   compile(program: Program): CompiledKernel<Memory> {
     const { device, stream } = this;
+    const [declared, most] = [arraysIn(program, 'device'), device.limits.maxStorageBuffersPerShaderStage];
+    if (declared.length > most) {
+      throw new Error(
+        `the kernel ${program.name} takes ${declared.length} arrays, and this WebGPU adapter allows ${most}: use the cuda or cpu back end`,
+      );
+    }
     const layout = device.createBindGroupLayout({
-      entries: arraysIn(program, 'device').map(({ access }, binding) => ({
+      entries: declared.map(({ access }, binding) => ({
         binding,
         visibility: STAGE.COMPUTE,
         buffer: { type: access === 'read' ? 'read-only-storage' : 'storage' },
