@@ -49,9 +49,12 @@ export function walkersOn({ workgroupSize, subgroupSize }: Target): number {
 
 /**
  * A cell goes into the group's series where the group's radius is below this share of θ times the distance. The series
- * then errs as θ³, like the multipole, and by far less.
+ * then errs as θ³, like the multipole, and by far less if the cell's mass is spread at least as widely as the group.
  */
 const SERIES_ANGLE = 0.18;
+
+/** The multipole of a more compact mass, such as a star's, is all but exact. It must be so many times further off. */
+const FURTHER_IF_COMPACT = 8;
 
 /** Sources that are no target have this index. */
 const STRANGER = 2 ** 32 - 1;
@@ -150,7 +153,9 @@ export const walkTree = cooperativeKernel({
         const verdict = verdictOn(law, { distance, reach, mass, count, isPruned, targetSoftening, blur });
         const [isAccepted, isOpened] = [present.and(verdict.isAccepted), present.and(verdict.isOpened)];
 
-        const isFar = group.radius.lt(scaleAt(law, distance).mul(seriesAngle));
+        const isCompact = multipole.trace.mul(2).lt(group.radius.mul(group.radius).mul(mass));
+        const widest = scaleAt(law, distance).mul(seriesAngle);
+        const isFar = group.radius.lt(select(isCompact, widest.mul(1 / FURTHER_IF_COMPACT), widest));
         const joinsSeries = isAccepted.and(isFar).and(isSoftenedAlike(reach.leastSoftening));
         const softening = softenings ? multipole.softening.max(targetSoftening) : sources.softening;
         when(joinsSeries, () => farField.add({ ...multipole, softening }));

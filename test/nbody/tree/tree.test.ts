@@ -153,6 +153,15 @@ await onEachBackend(
       expect(Math.max(errors.p99, errors.potential)).toBeLessThan(1e-3);
     });
 
+    it('is as exact as its quadrupoles about a dominant mass', async () => {
+      const star = [0, 1, 2].map((k) => particleAt([0.01 * k, 0, 0], k ? 1e-9 : 1));
+      const disc = Array.from({ length: 20_000 }, (_, k) => {
+        const [radius, angle] = [1 + k / 20_000, 2.399963 * k];
+        return particleAt([radius * Math.cos(angle), radius * Math.sin(angle), 0], 1e-12);
+      });
+      expect((await forceErrors(device, [...star, ...disc], { theta: 0.7 })).max).toBeLessThan(2e-5);
+    });
+
     it('leaves out of a substep’s tree only what no active particle feels', async () => {
       const list = moved(cluster(3000), (x) => x / 5);
       // Active ones lie about a corner of the box, and in one other place.
