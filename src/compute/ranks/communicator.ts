@@ -61,6 +61,7 @@ export class Communicator {
         size,
         patienceSeconds: world.patienceSeconds,
         share: (value, from) => this.share(value, from),
+        heedAlarms: () => world.heedAlarms(),
         settle: (mine) => world.settle(mine),
       });
   }

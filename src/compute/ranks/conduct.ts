@@ -21,6 +21,7 @@ interface AllRanks {
   readonly size: number;
   readonly patienceSeconds: number;
   share<V>(value: V, from?: number): V;
+  heedAlarms(): void;
   settle(mine: Ending): Ending[];
 }
 
@@ -105,6 +106,7 @@ export class Conduct {
   /** Ends alike on every rank: if `work` throws on any, all get an error. Attempts do not nest. */
   async attempt<T>(work: () => T | Promise<T>): Promise<Attempted<T>> {
     const { all } = this;
+    all.heedAlarms();
     const outcome = await outcomeOf(work);
     if (all.size === 1) return 'error' in outcome ? { ...outcome, isTorn: false } : outcome;
 

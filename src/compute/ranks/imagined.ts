@@ -26,6 +26,7 @@ export function firstOf(size: number): WorldTransport {
       firstOf(
         Array.from({ length: size }, (_, rank) => colourOf(rank)).filter((c) => c === colourOf(0)).length,
       ),
+    heedAlarms: () => undefined,
     settle: (mine) => [mine],
   };
 }

@@ -32,6 +32,7 @@ function piecesOf(bytes: Uint8Array): Uint8Array[] {
 class Session {
   /** In the order of their making, which is the same on all their members. */
   readonly groups: unknown[] = [];
+  heedsAlarms = false;
   /** MPI may still touch the buffers of what was never waited for, so they are kept from the collector. */
   private readonly unfinished = new Set<unknown>();
 
@@ -42,7 +43,7 @@ class Session {
   ) {}
 
   /** `post` starts `count` operations on `buffers`, each with its slot of the requests. */
-  begin(count: number, buffers: unknown, post: (requests: Uint8Array) => void, heedsAlarm = true): Request {
+  begin(count: number, buffers: unknown, post: (requests: Uint8Array) => void): Request {
     const requests = new Uint8Array(Math.max(1, count) * REQUEST_BYTES);
     const held = [requests, buffers];
     this.unfinished.add(held);
@@ -50,7 +51,7 @@ class Session {
     return {
       wait: () => {
         const { spin, limit } = this.patience;
-        const end = this.shim.wait(requests, count, spin, limit, Number(heedsAlarm));
+        const end = this.shim.wait(requests, count, spin, limit, Number(this.heedsAlarms));
         if (end === WAIT_ENDS.alarm) throw new RankAlarm();
         if (end === WAIT_ENDS.timeout) this.giveUp();
         this.unfinished.delete(held);
@@ -125,14 +126,19 @@ class Group implements Transport {
 class World extends Group implements WorldTransport {
   readonly patienceSeconds = this.session.patience.limit;
 
+  heedAlarms(): void {
+    this.session.heedsAlarms = true;
+  }
+
   settle(mine: Ending): Ending[] {
     const { session } = this;
     const { shim } = session;
+    session.heedsAlarms = false;
     const others = Array.from({ length: this.size }, (_, rank) => rank).filter((rank) => rank !== this.rank);
     if (mine === ENDINGS.failed) for (const rank of others) shim.raiseAlarm(rank);
 
     const [own, endings] = [Uint8Array.of(mine), new Uint8Array(this.size)];
-    session.begin(1, [own, endings], (request) => shim.settle(own, endings, request), false).wait();
+    session.begin(1, [own, endings], (request) => shim.settle(own, endings, request)).wait();
     if (endings.includes(ENDINGS.failed)) {
       for (const rank of others) if (endings[rank] === ENDINGS.failed) shim.clearAlarm(rank);
       for (const group of session.groups) shim.renew(group);

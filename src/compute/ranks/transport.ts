@@ -36,6 +36,10 @@ export interface WorldTransport extends Transport {
   /** A rank that has waited for so long ends the job. */
   readonly patienceSeconds: number;
   /**
+   * From now until `settle`, an alarm ends any wait. Before that, it is about work that this rank has not begun.
+   */
+  heedAlarms(): void;
+  /**
    * Meets all other ranks, and gives their endings. A rank that has failed first alarms those that wait for it.
    * After a failure, whatever was under way is dropped, and every group can be used again.
    */

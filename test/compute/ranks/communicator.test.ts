@@ -49,6 +49,7 @@ describe('three ranks', () => {
     const messages = (name: string) => of(name).map(({ message }) => message);
     expect(messages('badService')).toEqual(['rank 1: no zero', 'no zero', 'rank 1: no zero']);
     expect(messages('beforeSum')).toEqual(['rank 2: broken', 'rank 2: broken', 'broken']);
+    expect(of('early')).toEqual(['early', 'rank 0: early', 'rank 0: early']);
     expect(messages('stopped')).toEqual(['stop', 'rank 0: stop', 'rank 0: stop']);
     expect(['beforeSum', 'stopped', 'afterSum'].map((name) => seen[0][name].isTorn)).toEqual([
       false,

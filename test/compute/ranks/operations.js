@@ -104,6 +104,11 @@ async function failures(device) {
     const { value, error, isTorn } = await ranks.attempt(work);
     seen[name] = error ? { name: error.name, message: error.message, isTorn } : value;
   }
+  // Rank 2 is still waiting for rank 1 when the first has gone on to its next attempt, and failed.
+  if (ranks.rank === 1) await sleep(200);
+  const parcel = (rank) => [{ rank, tag: 0, bytes: new Uint8Array(1) }];
+  ranks.transfer(ranks.rank === 1 ? parcel(2) : [], ranks.rank === 2 ? parcel(1) : []).wait();
+  seen.early = (await ranks.attempt(() => failOn(0, new Error('early')))).error.message;
   return seen;
 }
 
