@@ -47,11 +47,11 @@ export class SeatTaker<Slot extends Seat & { context: SlotContext }> implements 
     return slotsHeldBy(job, classOf(this.claimant.share));
   }
 
-  /** There is none while the jobs in its way are leaving. */
+  /** There is none while the jobs in its way are leaving, or a stream of short ones would keep it waiting for ever. */
   private async fillerFor(job: Candidate): Promise<Candidate | undefined> {
     const { platform, runnerId } = this.slot.context;
     const { share } = this.claimant;
-    const leaving = await slotsBeingLeft(platform, runnerId);
+    const leaving = await slotsBeingLeft(platform, runnerId, job);
     const free = this.seats.freeFor(this.slot);
     if (free === 0 || !share.ranks || free + leaving >= this.slotsFor(job)) return undefined;
     return nextInTurn(platform, {

@@ -34,7 +34,9 @@ export async function simulateOnRanks({
     if ('update' in news) progress.update(...news.update);
     else progress.log(...news.log);
   });
-  signal.addEventListener('abort', () => crew.stop(messageOf(signal.reason)));
+  const stop = () => crew.stop(messageOf(signal.reason));
+  if (signal.aborted) stop();
+  else signal.addEventListener('abort', stop);
   try {
     return await crew.answer;
   } catch (error) {

@@ -20,4 +20,4 @@ set +a
 
 time_left=$(squeue --noheader --jobs "$SLURM_JOB_ID" --format %L)
 exec ergodic runner --device cuda --nodes "$SLURM_JOB_NUM_NODES" --walltime "$time_left" --idle-exit 5m \
-  --launcher "${ERGODIC_LAUNCHER:-srun --export=ALL --mpi=pmix --kill-on-bad-exit}" "$@"
+  --launcher "${ERGODIC_LAUNCHER:-srun --export=ALL --mpi=pmix}" "$@"

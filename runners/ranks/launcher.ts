@@ -12,7 +12,9 @@ const PROBE_MS = 10_000;
 const COUNT = '{ranks}';
 
 /** The user's environment overrides these, and so do the launcher's arguments. Open MPI 5 reads PRTE for OMPI. */
-const OPEN_MPI_DEFAULTS = {
+const DEFAULTS = {
+  // Otherwise srun lets the other ranks run on when one has died.
+  SLURM_KILL_BAD_EXIT: '1',
   // A container often has no other user.
   OMPI_ALLOW_RUN_AS_ROOT: '1',
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
@@ -88,7 +90,7 @@ export function versionOf({ path }: Launcher): string {
 
 /** The arguments and the environment with which the launcher runs `command` on so many ranks. */
 export function launchOf(launcher: Launcher, ranks: number, command: readonly string[]) {
-  const settings = Object.entries({ ...OPEN_MPI_DEFAULTS, ...process.env });
+  const settings = Object.entries({ ...DEFAULTS, ...process.env });
   const env = Object.fromEntries(settings.filter(([name]) => !WITHHELD.includes(name)));
   const given = launcher.args.some((arg) => arg.includes(COUNT))
     ? launcher.args

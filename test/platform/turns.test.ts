@@ -129,3 +129,10 @@ it("takes back a slot from its token's later job, once that lets a job of ranks 
   expect(yielders(wide, [earlier, later])).toEqual([]);
   expect(yielders(wide, [later], [first])).toEqual(['later']);
 });
+
+it('clears a larger slot too for a job that only the smaller one offers to start', () => {
+  const [first] = runnerOf('a', 2);
+  const larger = { ...large, runnerId: 'a' };
+  const urgent = [waiting(BOB, { ranks: 2, priority: 1 })];
+  expect(yielders(urgent, [running('a', ANN, { slot: larger })], [first])).toEqual(['a']);
+});

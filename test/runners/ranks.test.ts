@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { type Runner, startRunner } from '../../runners/runner.js';
 import { isRunningHere } from '../../src/io/process-identity.js';
-import { nextInTurn } from '../../src/platform/jobs/scheduling.js';
+import { claimJob } from '../../src/platform/jobs/attempts.js';
+import { endAttempt } from '../../src/platform/jobs/endings.js';
+import { nextInTurn, slotsBeingLeft } from '../../src/platform/jobs/scheduling.js';
 import { announceRunner, withdrawRunner } from '../../src/platform/runners.js';
 import { READER } from '../../src/platform/jobs/readability.js';
 import { quenchedJob, until } from '../support/command.js';
@@ -56,6 +58,29 @@ describe('with no runner at work', () => {
     await withdrawRunner(platform, RUNNER_ID);
     await client.campaigns.cancel(campaign.id);
   });
+});
+
+it('fills no gap behind jobs that are ending or that filled one, so a job of ranks cannot starve', async () => {
+  const { client, platform } = service;
+  const other = (await service.person('other')).client;
+  const earlier = await client.submit(endless(1));
+  const ending = await client.submit(chain(1, { thermalization: 0, trajectories: 1 }));
+  const wide = await client.submit(endless(4));
+  const fillers = [await client.submit(endless(1)), await other.submit(endless(1))];
+  const urgent = await other.submit(endless(1, { priority: 1 }));
+  const running = [earlier, ending, ...fillers, urgent];
+  const counts = [];
+  for (const [slot, { id }] of running.entries()) {
+    await claimJob(
+      platform,
+      { id, dispatch: 1, priority: 0 },
+      { runnerId: RUNNER_ID, slot, device: SMALL_DEVICE },
+    );
+    counts.push(await slotsBeingLeft(platform, RUNNER_ID, wide));
+  }
+  expect(counts).toEqual([0, 1, 2, 3, 3]);
+  for (const { id } of running) await endAttempt(platform, { jobId: id, number: 1 }, { outcome: 'stopped' });
+  for (const { id } of [...running, wide]) await client.cancel(id);
 });
 
 describe('a runner with two slots', SLOW, () => {

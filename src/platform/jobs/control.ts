@@ -1,7 +1,7 @@
 /** What a user can do to a job that exists. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sweepBlobs } from '../blobs/blobs.js';
-import { Refusal } from '../errors.js';
+import { Refusal, wrongState } from '../errors.js';
 import type { Platform } from '../platform.js';
 import type { JobState } from '../resources.js';
 import { Prisma } from '../store/generated/client.js';
@@ -40,10 +40,6 @@ async function change(platform: Platform, id: string, wanted: Change): Promise<J
   await dispatchJobs(platform, [changed]);
   await followUp(platform, changed);
   return changed;
-}
-
-function wrongState(message: string): Refusal {
-  return new Refusal('wrong-state', { field: 'state', message });
 }
 
 /** A running job keeps its state until its runner has seen the request and checkpointed it. */

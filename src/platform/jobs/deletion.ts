@@ -1,7 +1,7 @@
 /** Deleting jobs, with their records, their checkpoints, and the files that nothing else uses. */
 import { releaseBlobs } from '../blobs/blobs.js';
 import { dropUnusedFiles } from '../blobs/unused-files.js';
-import { Refusal } from '../errors.js';
+import { wrongState } from '../errors.js';
 import type { JobState } from '../resources.js';
 import type { Transaction } from '../store/store.js';
 
@@ -10,7 +10,7 @@ export async function deleteJobs(tx: Transaction, ids: readonly string[]): Promi
   const locked = await tx.$queryRaw<{ id: string; state: JobState }[]>`
     SELECT id, state FROM jobs WHERE id = ANY(${ids}::uuid[]) ORDER BY id FOR UPDATE`;
   const running = locked.find(({ state }) => state === 'running');
-  if (running) throw refusal(`job ${running.id} is running; cancel it, and delete it once it has stopped`);
+  if (running) throw wrongState(`job ${running.id} is running; cancel it, and delete it once it has stopped`);
   await refuseIfAwaited(tx, ids);
 
   const files = await tx.$queryRaw<{ id: string }[]>`
@@ -32,9 +32,5 @@ async function refuseIfAwaited(tx: Transaction, ids: readonly string[]): Promise
     WHERE after_id = ANY(${ids}::uuid[]) AND job_id <> ALL(${ids}::uuid[])
       AND awaiting AND state IN ('queued', 'paused')
     LIMIT 1`;
-  if (wait) throw refusal(`job ${wait.jobId} waits for job ${wait.afterId}; cancel or delete it first`);
-}
-
-function refusal(message: string): Refusal {
-  return new Refusal('wrong-state', { field: 'state', message });
+  if (wait) throw wrongState(`job ${wait.jobId} waits for job ${wait.afterId}; cancel or delete it first`);
 }

@@ -88,12 +88,20 @@ export async function wakeAnother(platform: Platform, job: Dispatch): Promise<vo
   await dispatchJobs(platform, await renumber(platform, job));
 }
 
-/** Those of a runner's slots in which every job has been asked to yield or to stop. */
-export async function slotsBeingLeft({ db }: Store, runnerId: string): Promise<number> {
+/**
+ * Those of a runner's slots that `job` will get if no more gaps are filled: all in them are ending, or have less claim.
+ * A job that began while it waited has only filled a gap, unless it was ahead of it in its token's line.
+ */
+export async function slotsBeingLeft({ db }: Store, runnerId: string, job: Candidate): Promise<number> {
   const slots = await db.$queryRaw<unknown[]>`
-    SELECT seat FROM attempts JOIN jobs ON jobs.id = job_id, unnest(other_slots || slot) AS seat
-    WHERE lease_expires_at IS NOT NULL AND runner_id = ${runnerId}::uuid
-    GROUP BY seat HAVING bool_and(yield_requested OR requested_state IS NOT NULL)`;
+    SELECT seat
+    FROM attempts JOIN jobs ON jobs.id = job_id, unnest(other_slots || slot) AS seat, jobs AS waiting
+    WHERE lease_expires_at IS NOT NULL AND runner_id = ${runnerId}::uuid AND waiting.id = ${job.id}::uuid
+    GROUP BY seat HAVING bool_and(
+      yield_requested OR jobs.requested_state IS NOT NULL OR jobs.step + 1 >= jobs.total_steps
+      OR jobs.priority < waiting.priority
+      OR jobs.priority = waiting.priority AND attempts.started_at >= waiting.queued_at
+        AND (jobs.token_id <> waiting.token_id OR jobs.queued_at > waiting.queued_at))`;
   return slots.length;
 }
 

@@ -109,6 +109,11 @@ function placesOf(running: readonly RunningJob[], freeSlots: readonly Slot[]): P
   return places;
 }
 
+/** Whether it can take a rank of any job that `first` takes. */
+function isPeer(slot: Slot, first: Slot): boolean {
+  return slot.runnerId === first.runnerId && slot.device.memoryBytes >= first.device.memoryBytes;
+}
+
 function hasRoom(slot: Slot, occupants: readonly Bulk[], job: WaitingJob): boolean {
   if (occupants.length === 0) return true;
   return occupants.length < (slot.jobsAtOnce ?? 1) && [...occupants, job].every((one) => mayShare(one, slot));
@@ -174,7 +179,7 @@ export function chooseYielders(
     const count = slotsHeldBy(job, slot);
     if (count === 1) return first;
     const chosen = singles
-      .filter((other) => other !== first && other.places[0]?.slot.runnerId === slot.runnerId)
+      .filter((other) => other !== first && other.places.every((place) => isPeer(place.slot, slot)))
       .sort((a, b) => Number(isCheaper(b.leavers, a.leavers)) - Number(isCheaper(a.leavers, b.leavers)))
       .slice(0, count - 1)
       .concat(first);
@@ -185,11 +190,11 @@ export function chooseYielders(
 
   function deal(job: WaitingJob): void {
     const singles = places.flatMap((place) => {
-      const leavers = fits(needOf(job), place.slot) && leaversFor(job, place);
+      const leavers = leaversFor(job, place);
       return leavers ? [{ places: [place], leavers }] : [];
     });
     let best: Option | undefined;
-    for (const single of singles) {
+    for (const single of singles.filter((one) => one.places.every(({ slot }) => fits(needOf(job), slot)))) {
       const option = widened(job, single, singles);
       if (option && (!best || isCheaper(option.leavers, best.leavers))) best = option;
     }
