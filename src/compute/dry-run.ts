@@ -6,6 +6,7 @@ import { Device } from './device.js';
 import { ELEMENT_BYTES, type ElementType } from './program.js';
 import { Communicator } from './ranks/communicator.js';
 import { firstOf } from './ranks/imagined.js';
+import { Mailboxes } from './ranks/mailboxes.js';
 
 function nothing(): void {
   // A dry run moves no data.
@@ -39,6 +40,7 @@ const COUNTING: Backend<number> = {
 class DryDevice extends Device {
   readonly need: MemoryNeed = { totalBytes: 0, largestBufferBytes: 0 };
   protected override readonly mostElements = Infinity;
+  private readonly mailboxes = new Set<Mailboxes>();
 
   override array<T extends ElementType>(
     type: T,
@@ -47,9 +49,21 @@ class DryDevice extends Device {
   ): DeviceArray<T> {
     const array = super.array(type, length, lifetime);
     const { need } = this;
-    need.totalBytes = Math.max(need.totalBytes, this.heldBytes);
     need.largestBufferBytes = Math.max(need.largestBufferBytes, length * ELEMENT_BYTES[type]);
     return array;
+  }
+
+  /** Mailboxes count, as they are on the device with `cpu` and with a CUDA-aware MPI. */
+  override own(...[resource, lifetime]: Parameters<Device['own']>): void {
+    super.own(resource, lifetime);
+    if (resource instanceof Mailboxes) this.mailboxes.add(resource);
+    const staged = [...this.mailboxes].reduce((sum, { bytes }) => sum + 2 * bytes, 0);
+    this.need.totalBytes = Math.max(this.need.totalBytes, this.heldBytes + staged);
+  }
+
+  override disown(...[resource]: Parameters<Device['disown']>): void {
+    super.disown(resource);
+    if (resource instanceof Mailboxes) this.mailboxes.delete(resource);
   }
 
   override launch(): void {

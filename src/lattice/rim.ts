@@ -8,6 +8,7 @@ import { constant, integer, kernel, reads, type RealArray, writes } from '../com
 import { type Int, select, uint, when } from '../compute/language/index.js';
 import type { Precision } from '../compute/program.js';
 import { Exchange } from '../compute/ranks/exchange.js';
+import { Mailboxes } from '../compute/ranks/mailboxes.js';
 import { type Direction, eachDirection, type Extents, volumeOf } from './extents.js';
 import { type Geometry, geometryParameter } from './geometry.js';
 import { coordinatesAt, Site } from './site.js';
@@ -93,15 +94,17 @@ export class Rim<Item = unknown> {
     const longest = Math.max(...geometry.split.map((direction) => strideOf(direction, blocks)));
     const outgoing = format.allocate(device, precision, 2 * longest);
     const incoming = format.allocate(device, precision, 2 * longest);
+    const mailboxes = new Mailboxes(device, outgoing.length * outgoing.elementBytes);
 
     function turnOf(direction: Direction, count: number): Turn {
       const stride = strideOf(direction, count);
       const length = stride * format.reals;
       const [ahead, behind] = [geometry.neighbour(direction, true), geometry.neighbour(direction, false)];
-      const exchange = new Exchange(outgoing, incoming, [
+      const messages = [
         { to: behind, from: ahead, first: 0, length },
         { to: ahead, from: behind, first: length, length },
-      ]);
+      ];
+      const exchange = new Exchange(outgoing, incoming, messages, mailboxes);
       return { direction, stride, outgoing, incoming, exchange };
     }
     this.forAllBlocks = geometry.split.map((direction) => turnOf(direction, blocks));

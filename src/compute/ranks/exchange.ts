@@ -3,6 +3,7 @@ import type { Staging } from '../backend.js';
 import type { DeviceArray } from '../device-array.js';
 import type { Device } from '../device.js';
 import type { Communicator } from './communicator.js';
+import { Mailboxes } from './mailboxes.js';
 import type { Parcel, Request } from './transport.js';
 
 /**
@@ -24,6 +25,7 @@ export class Exchange {
   private readonly device: Device;
   private readonly ranks: Communicator;
   private readonly bytes: number;
+  private readonly mailboxes: Mailboxes;
   private staged: { out: Staging; in: Staging; sends: Parcel[]; receives: Parcel[] } | undefined;
   private underWay: Request | undefined;
 
@@ -31,6 +33,7 @@ export class Exchange {
     private readonly outgoing: DeviceArray,
     private readonly incoming: DeviceArray,
     private readonly messages: readonly Message[],
+    shared?: Mailboxes,
   ) {
     const end = Math.max(0, ...messages.map(({ first, length }) => first + length));
     if (incoming.type !== outgoing.type || end > Math.min(outgoing.length, incoming.length))
@@ -38,14 +41,14 @@ export class Exchange {
     this.bytes = end * outgoing.elementBytes;
     this.device = outgoing.device;
     this.ranks = this.device.ranks;
-    this.device.own(this);
+    this.mailboxes = shared ?? new Mailboxes(this.device, this.bytes);
+    if (this.mailboxes.bytes < this.bytes) throw new RangeError('an exchange needs larger mailboxes');
   }
 
   private stage(): NonNullable<Exchange['staged']> {
-    const { device, messages } = this;
+    const { messages } = this;
     const { elementBytes } = this.outgoing;
-    const place = this.ranks.takesGpuMemory ? 'device' : 'host';
-    const [out, into] = [device.staging(this.bytes, place), device.staging(this.bytes, place)];
+    const { out, in: into } = this.mailboxes.open();
     const parcels = ({ bytes }: Staging, end: 'to' | 'from') =>
       messages.map(({ first, length, [end]: rank }, tag) => ({
         rank,
@@ -57,6 +60,7 @@ export class Exchange {
 
   private post(staged: NonNullable<Exchange['staged']>): Request {
     staged.out.awaitDownload();
+    this.mailboxes.areInUse = true;
     return (this.underWay = this.ranks.transfer(staged.sends, staged.receives));
   }
 
@@ -81,18 +85,9 @@ export class Exchange {
         if (!staged) throw new Error('an exchange was finished that had not started');
         (this.underWay ?? this.post(staged)).wait();
         this.underWay = undefined;
+        this.mailboxes.areInUse = false;
         staged.in.upload(this.incoming.memory, this.bytes);
       }),
     );
-  }
-
-  free(): void {
-    const { staged } = this;
-    this.staged = undefined;
-    this.device.disown(this);
-    // After a failure MPI may still write to the buffers of an unfinished exchange, so they are left to it.
-    if (this.underWay) return;
-    staged?.out.free();
-    staged?.in.free();
   }
 }
