@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parseJob } from '../../src/kinds/job.js';
 import { latticeHmc } from '../../src/kinds/lattice/hmc.js';
 import { sharesOf } from '../../src/lattice/hmc/shares.js';
-import { expectSameNumbers } from '../lattice/split-jobs.js';
+import { expectSameNumbers, linksOf } from '../lattice/split-jobs.js';
 import { jobsOnRanks } from '../support/ranks.js';
 import { SLOW } from '../support/slow.js';
 
@@ -80,5 +80,31 @@ describe('flavour groups', () => {
     expect(byGroups[0].traffic.exchanges).toBe(2 * 2 * (5 + 9));
     // Each of these pairs is solved alone anyway.
     expect(byGroups[1].series.solverIterations).toEqual(whole[1].series.solverIterations);
+  });
+
+  it('lose no step to a stop in the middle of the next, and go on with the same bits', SLOW, async () => {
+    const spec = { ...TEN_FLAVOURS, flavourGroups: 2 };
+    // While they measure, the groups do not wait for each other.
+    const stops = ['solve', 'measure'].map((phase) => chain(spec, { stopIn: { step: 2, phase } }));
+    const [whole, between, ...within] = await jobsOnRanks(4, [
+      chain(spec),
+      chain(spec, { stopAfter: 1 }),
+      ...stops,
+    ]);
+    for (const { error, checkpoint } of within) {
+      expect(error.message).toBe('stopped');
+      expect(linksOf(checkpoint).equals(linksOf(between.checkpoint))).toBe(true);
+    }
+    const [resumed] = await jobsOnRanks(4, [chain(spec, { checkpoint: within[1].checkpoint })]);
+    expect(resumed.series.deltaH).toEqual(whole.series.deltaH.slice(1));
+    expect(resumed.files).toEqual(whole.files);
+  });
+
+  it('of one rank each heed a stop at their next force', SLOW, async () => {
+    const stopIn = { step: 1, phase: 'quark force' };
+    const [{ error, traffic }] = await jobsOnRanks(2, [
+      chain({ ...TEN_FLAVOURS, flavourGroups: 2 }, { stopIn }),
+    ]);
+    expect([error.message, traffic.exchanges]).toEqual(['stopped', 0]);
   });
 });

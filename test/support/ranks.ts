@@ -46,6 +46,8 @@ export interface JobOnRanks {
   checkpoint?: Uint8Array;
   /** Stops the job, as a pause does, once this step is done. */
   stopAfter?: number;
+  /** Stops it in the middle of a step, as the first rank enters this phase. */
+  stopIn?: { step: number; phase: string };
 }
 
 /**

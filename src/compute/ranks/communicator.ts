@@ -96,6 +96,11 @@ export class Communicator {
     this.complete(begin(this.transport));
   }
 
+  /** Returns once every rank has come this far. A stop is heeded here, as at every meeting. */
+  awaitAll(): void {
+    this.gatherAll(new Uint8Array(1));
+  }
+
   /** Arrays of equal length, end to end. */
   gatherAll<T extends Numbers>(mine: T): T {
     const all = new (typeOf(mine))(this.size * mine.length);

@@ -100,6 +100,8 @@ async function startChain(spec: HmcSpec, context: SimulationContext): Promise<Si
         Object.assign(observables, await instrument.observables({ seed: context.seed, step }));
     }
 
+    // A group must not finish a step that another gives up, or none could be checkpointed.
+    context.device.world.awaitAll();
     current.copyFrom(moving);
     updated.commit();
     const saves = spec.saveEvery === undefined ? trajectory === spec.trajectories : isDue(spec.saveEvery);

@@ -83,6 +83,8 @@ export class GroupSum {
         this.kicks.precision = momenta.precision;
         this.kicks.array.clear();
         await part.kick(this.kicks, duration);
+        // A group of one rank has no other meeting in a trajectory at which to heed a stop.
+        this.across.awaitAll();
         await this.device.phase('quark force', () => this.addKicksTo(momenta));
       },
     };

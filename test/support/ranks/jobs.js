@@ -1,5 +1,7 @@
 /** The program of `jobsOnRanks`. */
 import { buffer } from 'node:stream/consumers';
+import { setTimeout } from 'node:timers/promises';
+import { Device } from '../../../dist/src/compute/device.js';
 import { fileSource, memorySource } from '../../../dist/src/io/byte-source.js';
 import { openInputs, parseJob } from '../../../dist/src/kinds/job.js';
 import { followJob, runJob } from '../../../dist/src/kinds/run.js';
@@ -9,13 +11,25 @@ async function* copies(content) {
   for await (const piece of content) yield Buffer.from(piece);
 }
 
-async function lead(device, { document, files = new Map(), checkpoint, stopAfter }) {
+async function lead(device, { document, files = new Map(), checkpoint, stopAfter, stopIn }) {
   const kept = { series: {}, files: new Map(), checkpoint: undefined, messages: [] };
   const stop = new AbortController();
+  let done = 0;
+  const phase = Device.prototype.phase.bind(device);
+  const stoppingPhase = async (name, work) => {
+    if (name === stopIn?.phase && done + 1 === stopIn.step) {
+      // The others get as far as they can without this rank.
+      await setTimeout(500);
+      stop.abort(new Error('stopped'));
+    }
+    return phase(name, work);
+  };
+  device.phase = stopIn ? stoppingPhase : phase;
   const sink = {
     started: async () => undefined,
     async stepped(step, observables) {
       for (const [name, value] of Object.entries(observables)) (kept.series[name] ??= []).push(value);
+      done = step;
       if (step === stopAfter) stop.abort(new Error('stopped'));
     },
     file: async (_, { name, content }) => kept.files.set(name, await buffer(copies(content))),
