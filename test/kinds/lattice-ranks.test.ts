@@ -1,9 +1,16 @@
+import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { bytesOf } from '../../src/compute/backend.js';
+import { memoryOfAllocations } from '../../src/compute/dry-run.js';
+import { memorySource } from '../../src/io/byte-source.js';
 import { memoryOf, parseJob } from '../../src/kinds/job.js';
 import { latticeHmc } from '../../src/kinds/lattice/hmc.js';
 import { chooseDomains, domainCounts } from '../../src/lattice/domains.js';
+import { LINK_BYTES, linkField } from '../../src/lattice/gauge/field.js';
+import { rawLinks, slicesOfRawLinks } from '../../src/lattice/gauge/streams.js';
 import { Geometry } from '../../src/lattice/geometry.js';
+import { Rim } from '../../src/lattice/rim.js';
 import {
   chain,
   CHAINS,
@@ -59,6 +66,7 @@ describe('the split of a lattice', () => {
       { quarks: [{ kappa: 0.1, flavours: 6 }], flavourGroups: 2 },
       /2 flavour groups.* 1, 2, 4, 8, 16, 32 or 64$/,
     ],
+    [4096, { lattice: [192, 192, 192, 192] }, /ranks: .* over 2³⁰ sites/],
     [3, { domains: [1, 1, 1, 3] }, /spec\.domains\.3: must be 1, 2 or 4/],
   ])('is refused on %i ranks with %j', (ranks, spec, message) => {
     expect(() => job(ranks, spec)).toThrow(message);
@@ -74,8 +82,29 @@ describe('the split of a lattice', () => {
     const bytesOn = async (ranks) =>
       (await memoryOf(job(ranks, { lattice: [64, 64, 64, 128] }), new Map())).totalBytes;
     const share = (await bytesOn(256)) / ((await bytesOn(1)) / 256);
-    expect(share).toBeGreaterThan(1.3);
-    expect(share).toBeLessThan(1.7);
+    // The fields with their rims, and the arrays to exchange those, make 1.60. MPI's buffers add 0.15.
+    expect(share).toBeCloseTo(1.75, 1);
+  });
+
+  it('counts the buffers of MPI, which all the directions of a rim share', async () => {
+    const geometry = Geometry.of(
+      { lattice: [16, 16, 16, 16], boundary: 'periodic', domains: [2, 2, 2, 2] },
+      { rank: 0, size: 16 },
+    );
+    const { totalBytes } = await memoryOfAllocations((device) => new Rim(device, geometry, linkField, 4), 16);
+    // The last direction has the largest layers. Both are sent and received, in arrays and again in mailboxes.
+    expect(totalBytes).toBe(2 * 2 * 2 * 10 ** 3 * 4 * LINK_BYTES);
+  });
+
+  it('keeps a checkpoint in pieces, however large a time slice is', async () => {
+    const geometry = new Geometry([32, 32, 32, 2]);
+    const slices = [0, 1].map((t) => new Float64Array(32 ** 3 * 72).map((_, k) => k + t / 2));
+    const pieces = await Readable.from(rawLinks(Readable.from(slices))).toArray();
+    const read = await Readable.from(
+      slicesOfRawLinks(memorySource('links', Buffer.concat(pieces)), geometry),
+    ).toArray();
+    expect(pieces.length).toBe(4);
+    expect(read.map((slice, t) => Buffer.compare(bytesOf(slice), bytesOf(slices[t])))).toEqual([0, 0]);
   });
 });
 

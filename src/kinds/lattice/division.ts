@@ -12,6 +12,9 @@ import { type MeasurementSpec, typeOf } from './measurements/specs.js';
 /** A refusal names the counts that work, up to so many on each side of the one asked. */
 const COUNTS_SHOWN = 8;
 
+/** A link's number on the whole lattice keys its random numbers, and has 32 bits. One device's arrays end long before. */
+const MOST_SITES = 2 ** 30;
+
 export const domainsSchema = Type.Optional(
   Type.Unsafe<Extents>(
     Type.Array(Type.Integer({ minimum: 1, maximum: 512 }), {
@@ -46,7 +49,13 @@ export function checkDivision(
   ranks: number,
   groupsOn: (ranks: number) => number = () => 1,
 ): Problem[] {
-  const counts = domainCounts(Geometry.slicesOf(stated));
+  const slices = Geometry.slicesOf(stated);
+  if (ranks > 1 && volumeOf(slices) > MOST_SITES) {
+    const message = `a ${describeExtents(stated.lattice)} lattice has over 2³⁰ sites, the most that any number of ranks can take`;
+    return [{ field: 'ranks', message }];
+  }
+
+  const counts = domainCounts(slices);
   const works = (count: number) => counts.includes(count / groupsOn(count));
   if (works(ranks)) return [];
 

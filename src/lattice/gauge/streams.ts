@@ -2,27 +2,39 @@
 import { bytesOf } from '../../compute/backend.js';
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
-import { NUMBERS_PER_LINK, sitesPerSlice } from '../formats/configuration.js';
+import { NUMBERS_PER_LINK, NUMBERS_PER_SITE, sitesPerSlice } from '../formats/configuration.js';
 import { type Geometry, TIME } from '../geometry.js';
 import type { BoundaryPhases } from '../theory.js';
-import { LINK_BYTES } from './field.js';
 
 /** Links that were stored in single precision are within this of the boundary fields. */
 const LARGEST_MISMATCH = 1e-5;
 
+/** Node reads, writes and hashes less than 2 GiB at once, and a slice of 160³ is more. */
+const PIECE_BYTES = 2 ** 24;
+
+function* piecesOf(slice: Float64Array): Generator<Uint8Array> {
+  const bytes = bytesOf(slice);
+  for (let first = 0; first < bytes.length; first += PIECE_BYTES)
+    yield bytes.subarray(first, first + PIECE_BYTES);
+}
+
 /** The links of a checkpoint: little-endian doubles in the order of files, with no header. */
 export async function* rawLinks(slices: AsyncIterable<Float64Array>): AsyncGenerator<Uint8Array> {
-  for await (const slice of slices) yield bytesOf(slice);
+  for await (const slice of slices) yield* piecesOf(slice);
 }
 
 export async function* slicesOfRawLinks(
   source: ByteSource,
   geometry: Geometry,
 ): AsyncGenerator<Float64Array> {
-  const sliceBytes = 4 * sitesPerSlice(geometry.global) * LINK_BYTES;
-  for (let offset = 0; offset < source.size; offset += sliceBytes) {
-    // The copy is aligned, which what was read need not be.
-    yield new Float64Array(new Uint8Array(await source.read(offset, sliceBytes)).buffer);
+  for (let offset = 0; offset < source.size;) {
+    const slice = new Float64Array(sitesPerSlice(geometry.global) * NUMBERS_PER_SITE);
+    if (offset + slice.byteLength > source.size) throw new RangeError('the links end within a time slice');
+    for (const piece of piecesOf(slice)) {
+      piece.set(await source.read(offset, piece.length));
+      offset += piece.length;
+    }
+    yield slice;
   }
 }
 
