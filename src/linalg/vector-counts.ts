@@ -24,11 +24,3 @@ export function vectorsHeldBy(
 
 /** One is in double, and two are in the precision of the inner method. */
 export const DEFECT_CORRECTION_VECTORS = 3;
-
-/** Those of `defectCorrection`, one more in double, and one more in the precision of the inner method. */
-export const NULL_SPACE_VECTORS = DEFECT_CORRECTION_VECTORS + 2;
-
-/** In double: what `deflated` keeps, and the most that it holds while it looks for its modes. */
-export function deflationVectors(count: number): { kept: number; peak: number } {
-  return { kept: count + 3, peak: 2 * count + 2 + SHORT_RECURRENCES.bicgstab2[0] };
-}

@@ -5,7 +5,7 @@ import { SLOW } from '../../support/slow.js';
 
 const PROGRAM = new URL('operations.js', import.meta.url);
 
-describe('three ranks', () => {
+describe('three ranks', SLOW, () => {
   let seen;
   const of = (name: string) => seen.map((rank) => rank[name]);
   const thrice = (value: unknown) => [value, value, value];
