@@ -50,8 +50,10 @@ export function outline(value: Nested): string[] {
       const line = onOneLine(key, item, lengths.indexOf(item.length) === lengths.lastIndexOf(item.length));
       if (line) rows.push([key, line]);
       else columns.push([key, item.map(scalar)]);
-    } else if (isNested(item)) nested.push(key, ...indented(outline(item)));
-    else if (item !== undefined) rows.push([key, scalar(item)]);
+    } else if (isNested(item)) {
+      const lines = outline(item);
+      if (lines.length > 0) nested.push(key, ...indented(lines));
+    } else if (item !== undefined) rows.push([key, scalar(item)]);
   }
   return [...table(rows, 'll'), ...sideBySide(columns), ...nested];
 }
