@@ -50,7 +50,8 @@ async function answer(question: Exclude<Question, { type: 'count' }>): Promise<A
     case 'perform': {
       stopping = new AbortController();
       yieldWanted = false;
-      const ending = await perform(store, device, question.attempt, stopping.signal, () => yieldWanted);
+      const { attempt, sharers } = question;
+      const ending = await perform(store, device, attempt, stopping.signal, () => yieldWanted, { sharers });
       return blame(ending, device.takeError(), device.info.name);
     }
   }

@@ -11,7 +11,7 @@ import {
   nextInTurn,
   waitingFor,
 } from '../src/platform/jobs/scheduling.js';
-import { mayShare } from '../src/platform/jobs/turns.js';
+import { mayShare, type Slot } from '../src/platform/jobs/turns.js';
 import { classOf } from '../src/platform/queue/resource-class.js';
 import { pause } from '../src/platform/timing.js';
 import { laneOf } from './performers.js';
@@ -46,11 +46,15 @@ export class Lanes {
     return this.health.isShortOfMemory ? 1 : this.most;
   }
 
+  private get slot(): Slot {
+    return { ...classOf(this.health.offered), ...this.sharing, jobsAtOnce: this.jobsAtOnce };
+  }
+
   /** Resolves once `first` and all the jobs that joined it have ended. None joins once `accepts` is false. */
   async occupy(first: Claim, claimant: Claimant, accepts: () => boolean): Promise<void> {
     if (performance.now() > this.emptySince + WIDEN_EVERY_MS) this.narrow();
     this.start(first);
-    const slot = { ...classOf(this.health.offered), ...this.sharing, jobsAtOnce: this.jobsAtOnce };
+    const { slot } = this;
     const isSmall = (job: Claim['job']) => mayShare(job, slot);
     let { crashes } = first.job;
     while (isSmall({ ...first.job, crashes: 0 }) && this.running.size > 0 && accepts()) {
@@ -122,7 +126,8 @@ export class Lanes {
     const { context, health } = this;
     let number = 0;
     while (this.running.has(number)) number++;
-    const work = runClaim(context, laneOf(this.open.child, number), claim, health).finally(() => {
+    const sharers = mayShare({ ...claim.job, crashes: 0 }, this.slot) ? this.jobsAtOnce : 1;
+    const work = runClaim(context, laneOf(this.open.child, number, sharers), claim, health).finally(() => {
       this.running.delete(number);
       this.jobEnd.abort();
     });

@@ -26,10 +26,10 @@ export interface Performer {
   retire?(): void;
 }
 
-export function laneOf(child: Child, lane: number): Performer {
+export function laneOf(child: Child, lane: number, sharers: number): Performer {
   return {
     spent: child.spent,
-    perform: (attempt) => child.ask({ type: 'perform', attempt }, lane),
+    perform: (attempt) => child.ask({ type: 'perform', attempt, sharers }, lane),
     wantYield: (wanted) => child.wantYield(lane, wanted),
     stop: (graceMs) => child.stop(lane, graceMs),
     // What a lost attempt writes is refused, so it is merely stopped where a kill would hit other jobs.

@@ -22,7 +22,8 @@ export type Question =
   | ({ type: 'open' } & Assignment)
   | { type: 'measure' }
   | { type: 'freeMemory' }
-  | { type: 'perform'; attempt: Attempt };
+  /** `sharers` is the most jobs that can be in the child while this one is. */
+  | { type: 'perform'; attempt: Attempt; sharers: number };
 
 export type Order = Question | { type: 'stop' } | { type: 'yield'; wanted: boolean };
 

@@ -11,7 +11,7 @@ export interface AttemptTask {
 
 const performAttempt: Leader<AttemptTask, Ending> = ({ databaseUrl, attempt }, context) => {
   const { device, signal, shouldYield, runJob } = context;
-  return perform(openAttemptStore(databaseUrl), device, attempt, signal, shouldYield, runJob);
+  return perform(openAttemptStore(databaseUrl), device, attempt, signal, shouldYield, { run: runJob });
 };
 
 export default performAttempt;

@@ -10,16 +10,18 @@ import type { Checkpoint, Sink } from './run.js';
 
 /** Steps and files. */
 const MOST_UNWRITTEN = 10_000;
-/** Of the machine's memory, or the job's allocation. A node with eight devices runs eight jobs. */
+/** Of the machine's memory, or the job's allocation, for all jobs on one device. A node may have eight. */
 const SHARE_OF_MEMORY = 1 / 16;
 
 export interface WriteBuffer {
   bytes?: number;
+  /** How many jobs may run on its device at once. They divide the default size. */
+  sharers?: number | undefined;
   /** Takes the rest of a file or a checkpoint that alone is larger than the buffer. */
   overflowFolder?: string;
 }
 
-export function defaultBufferBytes(): number {
+export function defaultBufferBytes(sharers = 1): number {
   const setting = process.env.ERGODIC_WRITE_BUFFER_MB;
   if (setting) {
     if (Number(setting) >= 0) return Number(setting) * 2 ** 20;
@@ -27,7 +29,8 @@ export function defaultBufferBytes(): number {
   }
   const allowed = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   // macOS counts little as free, so that limit applies only where the figure is known to include the page cache.
-  return Math.min(SHARE_OF_MEMORY * allowed, process.platform === 'linux' ? freemem() / 2 : Infinity);
+  const free = process.platform === 'linux' ? freemem() : Infinity;
+  return Math.min(SHARE_OF_MEMORY * allowed, free / 2) / sharers;
 }
 
 export class WriteBehind implements Sink {
@@ -92,7 +95,7 @@ export class WriteBehind implements Sink {
   }
 
   private async copy(content: AsyncIterable<Uint8Array>): Promise<Spool> {
-    const bufferBytes = (this.bufferBytes ??= defaultBufferBytes());
+    const bufferBytes = (this.bufferBytes ??= defaultBufferBytes(this.buffer.sharers));
     const spool = new Spool(this.buffer.overflowFolder ?? tmpdir());
     try {
       this.throwFailure();

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { WriteBehind } from '../../src/kinds/write-behind.js';
 import { MemorySink } from '../support/jobs.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -81,6 +81,20 @@ test('lets a run go on while a checkpoint is written, up to the next', async () 
   finish();
   await next.then(() => sink.drain());
   expect([stored.steps, [...stored.files.keys()]]).toEqual([[2], ['second']]);
+});
+
+test.each([
+  [undefined, 'taken'],
+  [12, 'waiting'],
+])('divides its default buffer among %s jobs on a device', async (sharers, second) => {
+  const memory = vi.spyOn(process, 'constrainedMemory').mockReturnValue(16 * 1200);
+  onTestFinished(() => memory.mockRestore());
+  const stored = new MemorySink();
+  stored.file = () => new Promise(() => undefined);
+  const sink = new WriteBehind(stored, { sharers });
+  await sink.file(1, fileOf('first', piecesOf([100], 1)));
+  const taken = sink.file(2, fileOf('second', piecesOf([1], 2))).then(() => 'taken');
+  expect(await Promise.race([taken, nextTurn('waiting')])).toBe(second);
 });
 
 test('hands over nothing after a failure, and ends the run with it', async () => {

@@ -6,7 +6,7 @@ import { messageOf } from '../../io/message-of.js';
 import { NewerFormatError } from '../../kinds/checkpoint.js';
 import { openInputs } from '../../kinds/job.js';
 import { runJob, YieldedError } from '../../kinds/run.js';
-import { WriteBehind } from '../../kinds/write-behind.js';
+import { WriteBehind, type WriteBuffer } from '../../kinds/write-behind.js';
 import { openFile } from '../blobs/files.js';
 import { withoutSecrets } from '../secrets.js';
 import { isFull, type Patience, patiently, StoreError } from '../store/patience.js';
@@ -72,7 +72,7 @@ export async function perform(
   attempt: Attempt,
   signal: AbortSignal,
   shouldYield?: () => boolean,
-  run = runJob,
+  { run = runJob, sharers }: Pick<WriteBuffer, 'sharers'> & { run?: typeof runJob } = {},
 ): Promise<Ending> {
   const reader = new Reader(store, signal);
   try {
@@ -82,7 +82,7 @@ export async function perform(
 
     const job = documentOf(row);
     const database = new DatabaseSink(store, attempt, row);
-    const sink = new WriteBehind(database);
+    const sink = new WriteBehind(database, { sharers });
     reader.onWait = (trouble) => sink.log('warning', trouble);
     try {
       const open = async (id: string) => reader.source(await reader.read(() => openFile(store, id)));
