@@ -1,9 +1,9 @@
 /** The site's program that starts a process for each rank: `mpirun`, or one that a setting names, such as `srun`. */
 import { execFileSync } from 'node:child_process';
-import { accessSync, constants } from 'node:fs';
-import { basename, delimiter, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { HOW_TO_INSTALL_MPI } from '../../src/compute/ranks/settings.js';
 import { InputError } from '../../src/io/input-error.js';
+import { findProgram, isExecutable } from '../../src/platform/postgres/programs.js';
 
 const USUAL_LAUNCHERS = ['mpirun', 'mpiexec'];
 const MPI_LAUNCHER = /^(mpirun|mpiexec|orterun|prterun)/;
@@ -38,18 +38,9 @@ export interface Launcher {
   args: string[];
 }
 
-function findProgram(name: string): string | undefined {
-  const folders = name.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return folders
-    .map((folder) => resolve(folder, name))
-    .find((path) => {
-      try {
-        accessSync(path, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    });
+/** As a shell would: a name with a slash is a path. */
+function locate(name: string): string | undefined {
+  return name.includes('/') ? [resolve(name)].find(isExecutable) : findProgram(name);
 }
 
 /** Words apart by spaces, or a JSON list where one has a space in it. No shell ever sees them. */
@@ -69,11 +60,11 @@ function wordsOf(setting: string): string[] {
 /** Throws an InputError that says what to install. */
 export function findLauncher(setting = process.env.ERGODIC_LAUNCHER ?? ''): Launcher {
   const [named, ...args] = wordsOf(setting);
-  const path = (named === undefined ? USUAL_LAUNCHERS : [named]).map(findProgram).find(Boolean);
+  const path = (named === undefined ? USUAL_LAUNCHERS : [named]).map(locate).find(Boolean);
   if (path === undefined && named !== undefined)
     throw new InputError(`the launcher ${named} was not found; correct --launcher or ERGODIC_LAUNCHER`);
   const mpicc = process.env.MPICC || 'mpicc';
-  if (path !== undefined && findProgram(mpicc)) return { path, args };
+  if (path !== undefined && locate(mpicc)) return { path, args };
   const missing = path === undefined ? 'mpirun' : mpicc;
   throw new InputError(`more than one rank needs MPI, and ${missing} was not found: ${HOW_TO_INSTALL_MPI}`);
 }
