@@ -4,8 +4,8 @@
  */
 import type { Named, Operand, Program, Statement } from './program.js';
 
-/** Of the registers that a kernel asks for, those that are left to its arithmetic. */
-const WORKING_REGISTERS = 24;
+/** Two directions of a hop. NVIDIA's compiler did no better with more, and smaller GPUs have fewer registers. */
+const ELEMENTS_AHEAD = 72;
 
 type Load = Extract<Statement, { kind: 'load' }>;
 
@@ -62,8 +62,6 @@ function reordered(block: readonly Statement[], ahead: number): Statement[] {
 }
 
 /** It changes only a kernel that asks for `registers`. */
-export function withEarlyLoads(program: Program): Program {
-  const { registers = 0 } = program.hints;
-  if (registers <= WORKING_REGISTERS) return program;
-  return { ...program, body: reordered(program.body, registers - WORKING_REGISTERS) };
+export function withEarlyLoads(program: Program, ahead = ELEMENTS_AHEAD): Program {
+  return program.hints.registers ? { ...program, body: reordered(program.body, ahead) } : program;
 }

@@ -9,7 +9,7 @@ import { free } from './conformance/tabulate.js';
 const tangle = kernel({
   name: 'tangle',
   parameters: { x: reads(reals()), order: reads(integers()), y: writes(reals()) },
-  hints: () => ({ registers: 26 }),
+  hints: () => ({ registers: 128 }),
   cost: free,
   body(item, { x, order, y }) {
     const place = variable(item);
@@ -28,7 +28,7 @@ it('moves loads ahead, but none past what it depends on', async () => {
   const compile = backend.compile.bind(backend);
   let kinds: string[] = [];
   backend.compile = (program) => {
-    const moved = withEarlyLoads(program);
+    const moved = withEarlyLoads(program, 2);
     kinds = moved.body.at(-1).then.map(({ kind }) => kind);
     return compile(moved);
   };
