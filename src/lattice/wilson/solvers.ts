@@ -22,7 +22,7 @@ import { SPINOR_REALS } from './spinor.js';
 /** Below this many sites of a parity on one device, the fields of a solve stay in a GPU's cache, and 16 bits gain little. */
 const FEWEST_SITES_FOR_HALF = 2 ** 17;
 
-/** On `webgpu` a solve gained nothing that could be measured. A dry run has the lanes of a GPU, and so counts the memory. */
+/** On `webgpu` no gain has been shown. A dry run has the lanes of a GPU, and so counts the memory. */
 function halfPaysIn({ device, length }: Space): boolean {
   const isCuda = device.target.lanes > 1 && device.info.backend !== 'webgpu';
   return isCuda && length >= FEWEST_SITES_FOR_HALF * SPINOR_REALS;
