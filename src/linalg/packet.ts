@@ -7,7 +7,7 @@ import type { Space, Vector } from './operator.js';
 export const PACKET_REALS = 4;
 
 /** A vector in 16 bits is a field with this many reals to an item, which share a step: those of a Dirac spinor. */
-export const HALF_PACKET_REALS = 24;
+const HALF_PACKET_REALS = 24;
 
 function packetReals(vectors: readonly Vector[]): number {
   return vectors.some(({ storage }) => storage === 'half') ? HALF_PACKET_REALS : PACKET_REALS;

@@ -152,9 +152,8 @@ export class JoinedRanks extends Communicator {
   constructor(
     world: WorldTransport,
     private readonly shim: Shim,
-    /** Its place among the ranks on its node, and their number. */
+    /** Its place among the ranks on its node. */
     readonly localRank: number,
-    readonly localSize: number,
   ) {
     super(world);
   }
@@ -182,5 +181,5 @@ export function joinRanks(): JoinedRanks {
   const [rank = 0, , localRank = 0, localSize = 1] = place;
   const spin = localSize < cpus().length ? SPIN_SECONDS.roomy : SPIN_SECONDS.crowded;
   const world = new World(new Session(shim, rank, { spin, limit }), handle, place);
-  return new JoinedRanks(world, shim, localRank, localSize);
+  return new JoinedRanks(world, shim, localRank);
 }

@@ -18,7 +18,7 @@ import { COLOUR_REALS, colourField, colourHalo } from './field.js';
 import { bondAt, type PhaseTable } from './phases.js';
 
 /** The count that the field has agreed on, which leaves out the phases and rebuilding the third rows. */
-export const STAGGERED_HOP_FLOPS = 570;
+const STAGGERED_HOP_FLOPS = 570;
 
 const hop = kernel({
   name: 'staggeredHop',
