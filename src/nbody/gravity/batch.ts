@@ -69,13 +69,23 @@ export class Batch {
     storeFour(reals, this.part(0, thread.member), fetched.position, fetched.mass);
     storeFour(reals, this.part(1, thread.member), first, fetched.trace);
     reals.store(this.part(2, thread.member), [second.y, second.z, third.z, fetched.softening]);
+    const remainders = fetched.remainder && sharedArray(REAL_TYPE[this.precision], thread.size, 4);
+    if (remainders && fetched.remainder) storeFour(remainders, thread.member, fetched.remainder, 0);
     barrier();
 
     this.forEachSource(count, true, (member) => {
       const [position, mass] = loadFour(reals, this.part(0, member));
       const [row, trace] = loadFour(reals, this.part(1, member));
       const [rest, softening] = loadFour(reals, this.part(2, member));
-      this.targets.feelMultipole({ position, mass, scaled: symmetricRows(row, rest), trace, softening });
+      const exact = remainders && { remainder: loadFour(remainders, member)[0] };
+      this.targets.feelMultipole({
+        position,
+        ...exact,
+        mass,
+        scaled: symmetricRows(row, rest),
+        trace,
+        softening,
+      });
     });
   }
 }

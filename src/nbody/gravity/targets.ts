@@ -35,6 +35,8 @@ export interface Multipole {
   moments: readonly [Vector, Vector, Vector];
   trace: Real;
   softening: Real;
+  /** As a body's, where it may be too close to a target for its rounded position. */
+  remainder?: Vector;
 }
 
 /** A multipole with S = −6Q for its moments, which saves each target a multiplication. The trace is still that of Q. */
@@ -133,7 +135,7 @@ export class Targets {
     return separationOf(law, d, commonSoftening ?? sourceSoftening.max(this.softenings.at(slot)));
   }
 
-  private displacement(slot: Int, source: Source, mayBeClose: boolean): Vector {
+  private displacement(slot: Int, source: Pick<Body, 'position' | 'remainder'>, mayBeClose: boolean): Vector {
     const { law, period } = this.options;
     const rough = source.position.sub(this.positions.at(slot));
     const d = period ? rough.map((x) => x.sub(x.div(period).add(0.5).floor().mul(period))) : rough;
@@ -160,10 +162,12 @@ export class Targets {
    * With w and sₖ from `sharesOf`, e = w² d, and T the trace of Q:
    *   φ = −w [M s₀ − w² T s₁ − ½ eSe s₂],   a = w e [M s₁ − 3 w² T s₂ − (5/2) eSe s₃] + w³ s₂ Se.
    */
-  feelMultipole({ position, mass, scaled, trace, softening }: ScaledMultipole): void {
+  feelMultipole({ position, remainder, mass, scaled, trace, softening }: ScaledMultipole): void {
     const traces = [trace.neg(), trace.mul(-3)] as const;
     this.forEach((slot) => {
-      const d = position.sub(this.positions.at(slot));
+      const d = remainder
+        ? this.displacement(slot, { position, remainder }, true)
+        : position.sub(this.positions.at(slot));
       const { inverseDistance: w, share } = sharesOf(this.options.law, this.separation(slot, d, softening));
       const w2 = w.mul(w);
       const e = d.times(w2);

@@ -34,7 +34,7 @@ import type { Target } from '../../compute/program.js';
 import { Batch } from '../gravity/batch.js';
 import type { Law } from '../gravity/law.js';
 import { outputParameter, storeForce } from '../gravity/solver.js';
-import type { Multipole } from '../gravity/targets.js';
+import { type Multipole, roundedTo } from '../gravity/targets.js';
 import { loadFour, storeFour, Vector } from '../vector.js';
 import { momentsAt, reachAt, spanAt } from './cells.js';
 import { FarField } from './far-field.js';
@@ -124,7 +124,9 @@ export const walkTree = cooperativeKernel({
       batch.applySources(fetched, count, workgroupCount(isClose).total.gt(0));
     });
     const multipoles = new InteractionList(thread, 1, ({ source, present, count }) => {
-      const full = multipoleAt(source);
+      // A pruned cell is accepted even within the blur.
+      const exact = guests && roundedTo(precision, loadFour(centres, source)[0].sub(viewpoint.get()));
+      const full = { ...multipoleAt(source), ...exact };
       const none = Vector.zero(precision);
       const empty = { ...full, mass: zero, moments: [none, none, none] as const, trace: zero };
       batch.applyMultipoles(select(present, full, empty), count);

@@ -45,6 +45,16 @@ const UNIFORM = Array.from({ length: 10_240 }, () =>
   ),
 );
 
+/** A group of targets spans both, so single precision alone would blur the cells beside its far ones. */
+const FAR_CLUMPS = Array.from({ length: 5000 }, (_, index) => {
+  const centre = index % 5 < 2 ? [1e7, 3e6, 0] : [0, 0, 0];
+  return particleAt(
+    centre.map((x) => x + normal()),
+    1 / 5000,
+    { softening: 0.002 },
+  );
+});
+
 const SETS = {
   cluster: { list: CLUSTER },
   // On four ranks, each sends more cells than its own arrays have room for.
@@ -53,6 +63,7 @@ const SETS = {
   lone: { list: CLUSTER.slice(0, 1) },
   inOnePlace: { list: [...CLUSTER.slice(0, 100), ...Array(900).fill({ ...CLUSTER[100], softening: 0 })] },
   outlier: { list: [...CLUSTER.slice(0, 3000), { ...CLUSTER[0], position: [1e8, 0, 0] }] },
+  farClumps: { list: FAR_CLUMPS },
   tracers: {
     list: CLUSTER.slice(0, 2000).map((one) => ({ ...one, mass: one.position[0] > 0 ? 0 : one.mass })),
   },
@@ -92,14 +103,17 @@ describe.each(COUNTS)('gravity on %i ranks', SLOW, (ranks) => {
   const besideOneRank = (name: string) =>
     found[name].forces.map((force, index) => accelerationError(force, alone[name].forces[index]));
 
-  it.each(['cluster', 'outlier', 'tracers', 'inOnePlace'])('has the tree’s accuracy: %s', (name) => {
-    const { accelerations, potential } = errorsOf(name, found[name].forces);
-    expect(percentile(accelerations, 0.99)).toBeLessThan(1e-3);
-    expect(potential).toBeLessThan(2e-4);
-    expect(percentile(besideOneRank(name), 0.99)).toBeLessThan(1e-3);
-    expect(Math.max(...besideOneRank(name))).toBeLessThan(1e-2);
-    expect(found[name].shares[1].interactions).toBeLessThan(1.3 * alone[name].shares[1].interactions);
-  });
+  it.each(['cluster', 'outlier', 'farClumps', 'tracers', 'inOnePlace'])(
+    'has the tree’s accuracy: %s',
+    (name) => {
+      const { accelerations, potential } = errorsOf(name, found[name].forces);
+      expect(percentile(accelerations, 0.99)).toBeLessThan(1e-3);
+      expect(potential).toBeLessThan(2e-4);
+      expect(percentile(besideOneRank(name), 0.99)).toBeLessThan(1e-3);
+      expect(Math.max(...besideOneRank(name))).toBeLessThan(1e-2);
+      expect(found[name].shares[1].interactions).toBeLessThan(1.3 * alone[name].shares[1].interactions);
+    },
+  );
 
   it.each(['fewerThanRanks', 'lone', 'direct', 'directFew'])('sums every pair once: %s', (name) => {
     const { accelerations, potential } = errorsOf(name, found[name].forces, 20);
