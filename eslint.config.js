@@ -7,7 +7,13 @@ export default defineConfig(
   { ignores: ['dist', 'out', '.offline', 'src/platform/store/generated'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['test/**/*.ts', '*.config.ts'], extends: [typescript.configs.recommended] },
+  {
+    files: ['test/**/*.ts', '*.config.ts'],
+    extends: [typescript.configs.recommended],
+    languageOptions: { globals: { NodeJS: 'readonly' } },
+    // No compiler checks the names in these.
+    rules: { 'no-undef': 'error' },
+  },
   {
     files: ['{api,bench,cli,runners,src}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],

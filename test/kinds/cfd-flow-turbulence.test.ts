@@ -2,13 +2,12 @@
 import { describe, expect, it } from 'vitest';
 import { memoryOf, openInputs, parseJob } from '../../src/kinds/job.js';
 import { onNativeBackends } from '../support/devices.js';
-import { box, lastVtu, runFlow } from '../support/flows.js';
+import { box, lastVtu, remarksOf, runFlow } from '../support/flows.js';
 import { runStepByStep } from '../support/jobs.js';
 import { peakBytesOf } from '../support/memory.js';
 import { channelOfDns, flatPlate, periodicChannel } from '../support/turbulent-flows.js';
 
 const job = (spec) => ({ kind: 'cfd.flow', spec });
-const remarksOf = ({ messages }) => messages.filter((message) => !message.includes('WebGPU adapter'));
 
 describe('the spec of a turbulent flow', () => {
   const plate = flatPlate([4, 4], [0.1, 0.1]);

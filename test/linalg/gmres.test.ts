@@ -68,6 +68,7 @@ await onEachBackend('GMRES', (device) => {
     const allocate = vi.spyOn(device, 'array');
     const small = {
       info,
+      ranks: device.ranks,
       array: (...args) => device.array(...args),
       record: (launches) => device.record(launches),
     };

@@ -78,6 +78,7 @@ export async function pressByKeyboard(target: Locator): Promise<void> {
 export async function coloursOf(target: Locator): Promise<Record<'red' | 'blue', { x: number; y: number }>> {
   const png = (await target.screenshot()).toString('base64');
   return target.page().evaluate(async (base64) => {
+    /* global createImageBitmap, OffscreenCanvas */
     const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
     const { width, height } = image;
     const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });

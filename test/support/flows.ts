@@ -94,6 +94,9 @@ export function velocityError(file: Buffer, exact: (point: number[]) => number[]
 
 export const lastVtu = ({ sink }): Buffer => [...sink.files].findLast(([name]) => name.endsWith('.vtu'))[1];
 
+/** What a job said, but for the warning that an adapter is software. */
+export const remarksOf = ({ messages }) => messages.filter((message) => !message.includes('WebGPU adapter'));
+
 export const relativeError = (value: number, reference: number) => Math.abs(value / reference - 1);
 
 /** Ethier and Steinman's flow, on a mesh whose whole boundary swells, shears and waves. */

@@ -1,7 +1,15 @@
 /** The turbulence models, against a plain twin, exact solutions and published values. */
 import { expect, it } from 'vitest';
 import { largestDifference, onNativeBackends } from '../../support/devices.js';
-import { arraysOfVtu, box, lastVtu, movedBox, relativeError, runFlow } from '../../support/flows.js';
+import {
+  arraysOfVtu,
+  box,
+  lastVtu,
+  movedBox,
+  relativeError,
+  remarksOf,
+  runFlow,
+} from '../../support/flows.js';
 import { SLOW } from '../../support/slow.js';
 import {
   channelOfDns,
