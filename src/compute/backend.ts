@@ -19,10 +19,6 @@ export const HOST_ARRAY = {
   u32: Uint32Array,
 } as const;
 
-export function bytesOf(array: HostArray): Uint8Array {
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-}
-
 /** Puts work in the device's queue. It may be called any number of times. */
 export type Command = () => void;
 

@@ -1,7 +1,7 @@
 /** Device arrays in a checkpoint: little-endian doubles, one array after another, streamed in pieces. */
-import { bytesOf } from '../compute/backend.js';
 import type { DeviceArray } from '../compute/device-array.js';
 import type { ByteSource } from '../io/byte-source.js';
+import { bytesOf } from '../io/typed-arrays.js';
 
 type Doubles = DeviceArray<'f64'>;
 

@@ -42,7 +42,11 @@ export async function advanceToEnd(simulation: Simulation, course: Course): Prom
 
   /** On the first rank, while the others serve it. */
   function withSink(work: (sink: Sink) => Promise<void>): Promise<void> {
-    return world.agreeOn(() => world.lead(async () => void (await work(sink as Sink))));
+    // What `lead` returns is sent to every rank, so nothing of the sink's is.
+    const led = async () => {
+      await work(sink as Sink);
+    };
+    return world.agreeOn(() => world.lead(led));
   }
 
   async function checkpoint(): Promise<void> {

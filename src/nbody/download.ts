@@ -1,9 +1,10 @@
 /** Brings particles from the devices to the first rank's host, in pieces and in their order. */
 import type { Device } from '../compute/device.js';
+import { joined } from '../io/typed-arrays.js';
 import type { ParticleRange } from './analysis/ranges.js';
 import { routesOf } from './domains/crowd.js';
 import { gatherInOrder, partWithin } from './domains/global-order.js';
-import { cutInto, joined } from './domains/parcels.js';
+import { cutInto } from './domains/parcels.js';
 import { firstAbove } from './domains/search.js';
 import { batchRanges, consecutiveIds } from './formats/batch.js';
 import type { QuantityName } from './formats/gadget-hdf5-writer.js';

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { bytesOf } from '../../src/compute/backend.js';
 import { memoryOfAllocations } from '../../src/compute/dry-run.js';
 import { memorySource } from '../../src/io/byte-source.js';
+import { bytesOf } from '../../src/io/typed-arrays.js';
 import { memoryOf, parseJob } from '../../src/kinds/job.js';
 import { latticeHmc } from '../../src/kinds/lattice/hmc.js';
 import { chooseDomains, domainCounts } from '../../src/lattice/domains.js';

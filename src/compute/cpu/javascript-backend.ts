@@ -1,8 +1,8 @@
 import { constants } from 'node:buffer';
 import { compileFunction } from 'node:vm';
+import { bytesOf } from '../../io/typed-arrays.js';
 import {
   type Backend,
-  bytesOf,
   type CompiledKernel,
   type HostArray,
   OutOfMemoryError,

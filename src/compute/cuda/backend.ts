@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import koffi from 'koffi';
+import { bytesOf } from '../../io/typed-arrays.js';
 import type {
   Backend,
   Batch,
@@ -9,7 +10,7 @@ import type {
   Staging,
   StagingPlace,
 } from '../backend.js';
-import { bytesOf, packSlots, SLOT_BYTES } from '../backend.js';
+import { packSlots, SLOT_BYTES } from '../backend.js';
 import type { DeviceInfo } from '../description.js';
 import { loadOrBuild } from '../kernel-cache.js';
 import { print } from '../printer.js';

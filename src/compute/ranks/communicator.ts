@@ -3,26 +3,15 @@
  * Numbers are combined in the order of the ranks, so every rank gets the same bits and takes the same branches.
  */
 import { deserialize, serialize } from 'node:v8';
+import { type ArrayType, bytesOf, type Numbers, typeOf } from '../../io/typed-arrays.js';
 import { type Attempted, Conduct } from './conduct.js';
 import { ONE_RANK } from './imagined.js';
 import type { Parcel, Request, Transport, WorldTransport } from './transport.js';
-
-export type Numbers = Uint8Array | Int32Array | Uint32Array | Float32Array | Float64Array | BigUint64Array;
-type ArrayType<T> = new (length: number) => T;
 
 /** Above this, each rank combines one stretch of the numbers, which spares it the others' whole arrays. */
 const MOST_GATHERED = 1024;
 /** Halos take the tags from 0 up. MPI promises them up to this one. */
 const PARTS_TAG = 32_767;
-
-function bytesOf(array: Numbers): Uint8Array {
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-}
-
-/** A Buffer is a Uint8Array whose own constructor is not for use. */
-function typeOf<T extends Numbers>(array: T): ArrayType<T> {
-  return (array instanceof Uint8Array ? Uint8Array : array.constructor) as ArrayType<T>;
-}
 
 function parcelsOf(parts: readonly Numbers[]): Parcel[] {
   return parts.map((part, rank) => ({ rank, tag: PARTS_TAG, bytes: bytesOf(part) }));

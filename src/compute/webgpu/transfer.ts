@@ -1,5 +1,6 @@
 /** Between the host's doubles and the device's pairs of f32. Both take eight bytes, so offsets agree. */
-import { bytesOf, type HostArray } from '../backend.js';
+import { bytesOf } from '../../io/typed-arrays.js';
+import { type HostArray } from '../backend.js';
 import { splitDouble } from './double-float.js';
 
 export function encode(data: HostArray): Uint8Array {

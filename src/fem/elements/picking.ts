@@ -5,7 +5,7 @@ import { facetsIn, groupsCalled, overview, type Selector, shownKey } from '../me
 import { entitiesOf } from '../mesh/describe.js';
 import { type Group, type Mesh, nodeCount, pointAt, simplexAt } from '../mesh/mesh.js';
 import { SimplexIndex } from '../mesh/simplex-index.js';
-import { ABSENT, distinct, gather, indicesWhere, joined } from '../mesh/sorting.js';
+import { ABSENT, distinct, gather, indicesWhere, joinedLists } from '../mesh/sorting.js';
 import { plusMultiple, minus, type Vector } from '../mesh/vectors.js';
 import { edgeEnds, elementCount, type ElementMesh, nodesPerCell } from './element-mesh.js';
 import { centrePlace, nodePlaces, type Order, shapesAt } from './lagrange.js';
@@ -49,7 +49,7 @@ export class Picker {
     );
     const count = elementCount(mesh);
     const candidates = groups
-      ? distinct(joined(groups.map(({ members }) => members)), count)
+      ? distinct(joinedLists(groups.map(({ members }) => members)), count)
       : indicesWhere(count, () => true);
     if (!this.selector.where) return candidates;
     const centre = shapesAt(mesh.order, centrePlace(mesh.dimension));
@@ -75,9 +75,9 @@ export class Picker {
     const groups = this.groups((all) => this.preferred(all));
     const parts = this.partsOf(groups);
     const count = nodeCount(this.mesh);
-    const nodesOf = (some: Part[]) => distinct(joined(some.map(({ nodes }) => nodes)), count);
+    const nodesOf = (some: Part[]) => distinct(joinedLists(some.map(({ nodes }) => nodes)), count);
     const holding = nodesOf(parts).filter((node) => this.holdsAtNode(node));
-    const picked = distinct(joined([holding, nodesOf(this.coveredFacets(parts))]), count);
+    const picked = distinct(joinedLists([holding, nodesOf(this.coveredFacets(parts))]), count);
     if (picked.length > 0) return picked;
     const inner = indicesWhere(groups ? 0 : count, (node) => this.holdsAtNode(node));
     return inner.length > 0 ? inner : this.refuseWhere('every node');
@@ -142,7 +142,7 @@ export class Picker {
 
   private edgesOn(parts: Part[]): Part {
     const ends = parts.map((part) => edgeEnds(part.nodes, part.dimension, widthOf(this.mesh, part)));
-    return this.partOf(once(joined(ends), 1), 1);
+    return this.partOf(once(joinedLists(ends), 1), 1);
   }
 
   private partOf(corners: Uint32Array, dimension: number): Part {
@@ -158,8 +158,9 @@ export class Picker {
     const own = mesh.dimension - 1;
     if (!groups) return [this.partOf(linear.facets, own)];
     const ofDimension = (wanted: number) => groups.filter(({ dimension }) => dimension === wanted);
-    const membersOf = (dimension: number) => joined(ofDimension(dimension).map(({ members }) => members));
-    const inside = joined(groups.flatMap((group) => group.inside ?? []));
+    const membersOf = (dimension: number) =>
+      joinedLists(ofDimension(dimension).map(({ members }) => members));
+    const inside = joinedLists(groups.flatMap((group) => group.inside ?? []));
     return [
       {
         dimension: mesh.dimension,

@@ -1,5 +1,5 @@
 import { nodeCount } from '../mesh/mesh.js';
-import { ABSENT, gather, indicesWhere, joined } from '../mesh/sorting.js';
+import { ABSENT, gather, indicesWhere, joinedLists } from '../mesh/sorting.js';
 import { type ElementMesh, type Elements, nodesPerCell } from './element-mesh.js';
 
 export interface SeparatedElements extends Elements {
@@ -23,12 +23,15 @@ export function separated(mesh: ElementMesh, regionOf: Uint32Array): SeparatedEl
     if (!copies.has(key)) copies.set(key, count + copies.size);
     return copies.get(key) ?? 0;
   });
-  const originals = joined([
+  const originals = joinedLists([
     indicesWhere(count, () => true),
     Uint32Array.from(copies.keys(), (key) => key % count),
   ]);
   const outer = new Uint8Array(count);
-  for (const node of joined([mesh.nodesOf(mesh.linear.facets, dimension - 1), originals.subarray(count)]))
+  for (const node of joinedLists([
+    mesh.nodesOf(mesh.linear.facets, dimension - 1),
+    originals.subarray(count),
+  ]))
     outer[node] = 1;
   return {
     dimension,

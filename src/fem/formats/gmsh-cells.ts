@@ -5,7 +5,7 @@ import { ranksByColumn } from '../mesh/columns.js';
 import { List } from '../mesh/list.js';
 import { boundsOf, type Dimension, type Group, simplexAt } from '../mesh/mesh.js';
 import { SimplexIndex } from '../mesh/simplex-index.js';
-import { distinct, gather, indicesWhere, joined, placesIn } from '../mesh/sorting.js';
+import { distinct, gather, indicesWhere, joinedLists, placesIn } from '../mesh/sorting.js';
 import { type Cutting, SHAPES, split } from '../mesh/split.js';
 import { distance } from '../mesh/vectors.js';
 import type { Block, GmshContent } from './gmsh-content.js';
@@ -26,7 +26,7 @@ export function rawMeshOf(content: GmshContent): RawMesh {
   const blocks = blocksOf(content).map((block) => splitBlock(block, cutting));
   const ofCells = blocks.filter(({ shape }) => shape.dimension === dimension);
 
-  const listed = joined(ofCells.map(({ simplices }) => simplices));
+  const listed = joinedLists(ofCells.map(({ simplices }) => simplices));
   const { firsts } = new SimplexIndex(listed, dimension + 1);
   const kept = indicesWhere(firsts.length, (cell) => firsts[cell] === cell);
   const cells = kept.length === firsts.length ? listed : gather(listed, dimension + 1, kept);
@@ -84,7 +84,7 @@ function cuttingOf(content: GmshContent, dimension: Dimension): Cutting {
   const hexahedra = blocksOf(content).flatMap(({ shape, corners }) =>
     shape === SHAPES.hexahedron ? corners.values : [],
   );
-  return hexahedra.length > 0 ? { ranks: ranksByColumn(points, joined(hexahedra)) } : {};
+  return hexahedra.length > 0 ? { ranks: ranksByColumn(points, joinedLists(hexahedra)) } : {};
 }
 
 interface SplitBlock extends Block {
@@ -121,9 +121,10 @@ function groupsOf({ names }: GmshContent, blocks: Block[], members: Uint32Array[
       groups.set(`${dimension} ${tag}`, group);
     }
   });
-  return Array.from(groups.values(), ({ parts, ...group }) => ({ ...group, members: joined(parts) })).sort(
-    (a, b) => a.dimension - b.dimension || a.tag - b.tag,
-  );
+  return Array.from(groups.values(), ({ parts, ...group }) => ({
+    ...group,
+    members: joinedLists(parts),
+  })).sort((a, b) => a.dimension - b.dimension || a.tag - b.tag);
 }
 
 /** Whether points in space all have the same z, or the same coordinate along another `axis`. */

@@ -2,6 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { ByteSource } from '../../io/byte-source.js';
 import { quoted } from '../../io/quoted.js';
+import { viewOf } from '../../io/typed-arrays.js';
 
 const PIECE_BYTES = 2 ** 18;
 /** No record is longer, so one can be read without waiting whenever this much is at hand. */
@@ -51,7 +52,7 @@ export class GmshReader {
     await setImmediate();
     const piece = await this.source.read(this.base + this.bytes.length, PIECE_BYTES);
     this.bytes = Buffer.concat([this.bytes.subarray(this.at), piece]);
-    this.view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
+    this.view = viewOf(this.bytes);
     this.base += this.at;
     this.last -= this.at;
     this.at = 0;

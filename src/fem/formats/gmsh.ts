@@ -3,7 +3,7 @@ import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
 import { buildMesh } from '../mesh/build.js';
 import { cellCount, type Mesh, type MeshSize, nodeCount } from '../mesh/mesh.js';
-import { distinct, joined } from '../mesh/sorting.js';
+import { distinct, joinedLists } from '../mesh/sorting.js';
 import { blocksOf, isFlat, listedCells, rawMeshOf } from './gmsh-cells.js';
 import type { GmshContent } from './gmsh-content.js';
 import { type GmshFormat, readGmshFile } from './gmsh-file.js';
@@ -59,7 +59,7 @@ function countedSize(content: GmshContent): MeshSize {
   const { dimension, cells } = listedCells(content);
   const elements = blocksOf(content).reduce((sum, { tags }) => sum + tags.length, 0);
   if (elements > BUILT_ELEMENTS) {
-    const corners = joined(blocksOf(content).map((block) => block.corners.values));
+    const corners = joinedLists(blocksOf(content).map((block) => block.corners.values));
     return { dimension, nodes: distinct(corners, content.points.length / 3).length, cells };
   }
   const raw = rawMeshOf(content);

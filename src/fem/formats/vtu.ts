@@ -4,6 +4,7 @@
  * three components, as VTK needs.
  */
 import { setImmediate } from 'node:timers/promises';
+import { bytesOf } from '../../io/typed-arrays.js';
 import { nodesOfElement, type Order } from '../elements/lagrange.js';
 import { type Cells, nodeCount } from '../mesh/mesh.js';
 import { attribute, closing, opening } from './vtk-xml.js';
@@ -114,7 +115,7 @@ function* arrayText({ name, type, components, rows, piece }: DataArray): Generat
   yield `<DataArray type="${type}" Name=${attribute(name)}${width} format="binary">\n`;
 
   // Base 64 takes three bytes at a time, so up to two wait for the next piece.
-  let waiting = bytesOf(BigUint64Array.of(BigInt(rows * components * BYTES[type])));
+  let waiting = Buffer.from(BigUint64Array.of(BigInt(rows * components * BYTES[type])).buffer);
   for (let from = 0; from < rows; from += ROWS_A_PIECE) {
     const bytes = Buffer.concat([waiting, bytesOf(piece(from, Math.min(rows, from + ROWS_A_PIECE)))]);
     const whole = bytes.length - (bytes.length % 3);
@@ -122,8 +123,4 @@ function* arrayText({ name, type, components, rows, piece }: DataArray): Generat
     waiting = bytes.subarray(whole);
   }
   yield `${waiting.toString('base64')}\n</DataArray>\n`;
-}
-
-function bytesOf({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer {
-  return Buffer.from(buffer, byteOffset, byteLength);
 }

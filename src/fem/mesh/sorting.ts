@@ -1,4 +1,5 @@
 /** Lists of indices: picking, joining and inverting them. */
+import { joined } from '../../io/typed-arrays.js';
 
 /** The rows of `from`, of `width` numbers each, that `order` lists. */
 export function gather<Rows extends Uint32Array | Float64Array>(
@@ -14,15 +15,9 @@ export function gather<Rows extends Uint32Array | Float64Array>(
   return rows;
 }
 
-export function joined(parts: Uint32Array[]): Uint32Array {
-  if (parts.length === 1 && parts[0]) return parts[0];
-  const whole = new Uint32Array(parts.reduce((length, part) => length + part.length, 0));
-  let start = 0;
-  for (const part of parts) {
-    whole.set(part, start);
-    start += part.length;
-  }
-  return whole;
+/** Of any number of lists. One alone is not copied. */
+export function joinedLists(lists: Uint32Array[]): Uint32Array {
+  return lists.length > 1 ? joined(lists) : (lists[0] ?? new Uint32Array());
 }
 
 export const ABSENT = 0xffffffff;

@@ -26,11 +26,3 @@ export function reordered(bytes: Uint8Array, { precision, byteOrder }: Encoding)
 export function numbersIn(buffer: ArrayBuffer, { precision }: Encoding): Float64Array {
   return precision === 'double' ? new Float64Array(buffer) : new Float64Array(new Float32Array(buffer));
 }
-
-export function bytesOf(numbers: Float64Array): Uint8Array {
-  return new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength);
-}
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}

@@ -4,7 +4,7 @@
  */
 import type { ByteSource } from '../../io/byte-source.js';
 import { quoted } from '../../io/quoted.js';
-import { viewOf } from './encoding.js';
+import { viewOf } from '../../io/typed-arrays.js';
 import { readHeader, refusal } from './layout.js';
 
 const MAGIC = 0x456789ab;

@@ -2,8 +2,8 @@
  * MILC's binary formats, in single precision and the byte order of the machine that wrote them.
  * Current: magic, four extents, a 64-byte date, an order flag, two checksums. Old: magic, extents, two floats.
  */
+import { viewOf } from '../../io/typed-arrays.js';
 import { milcChecksum } from './checksums.js';
-import { viewOf } from './encoding.js';
 import { checkFileSize, type Layout, type Reader, readHeader, refusal, settleLattice } from './layout.js';
 
 const CURRENT = { magic: 20103, headerBytes: 96 };

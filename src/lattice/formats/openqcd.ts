@@ -2,9 +2,9 @@
  * openQCD's export format, little-endian: the extents t, x, y, z, the mean of Re tr U_p, then the odd sites in
  * the order t, x, y, z, with z fastest. For each direction t, x, y, z a site has U_μ(x), then U_μ(x − μ).
  */
+import { viewOf } from '../../io/typed-arrays.js';
 import type { Extents } from '../extents.js';
 import { NUMBERS_PER_LINK, NUMBERS_PER_SITE } from './configuration.js';
-import { viewOf } from './encoding.js';
 import { checkFileSize, LARGEST_EXTENT, type Reader, readHeader, settleLattice } from './layout.js';
 
 const HEADER_BYTES = 24;

@@ -1,6 +1,7 @@
+import { bytesOf } from '../../io/typed-arrays.js';
 import { describeExtents } from '../extents.js';
 import { type FieldToWrite, NUMBERS_PER_SITE, sitesPerSlice } from './configuration.js';
-import { bytesOf, FULL_BIG_ENDIAN, reordered } from './encoding.js';
+import { FULL_BIG_ENDIAN, reordered } from './encoding.js';
 
 /** Each time slice as it is written, and as the 32-bit words that the host holds. */
 export async function* storedSlices(

@@ -1,7 +1,7 @@
 /** Gauge fields as streams of time slices, so that none is ever whole in the host's memory. */
-import { bytesOf } from '../../compute/backend.js';
 import type { ByteSource } from '../../io/byte-source.js';
 import { InputError } from '../../io/input-error.js';
+import { bytesOf } from '../../io/typed-arrays.js';
 import { NUMBERS_PER_LINK, NUMBERS_PER_SITE, sitesPerSlice } from '../formats/configuration.js';
 import { type Geometry, TIME } from '../geometry.js';
 import type { BoundaryPhases } from '../theory.js';

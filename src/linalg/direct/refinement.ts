@@ -1,5 +1,6 @@
 /** Iterative refinement, x ← x + A⁻¹(b − Ax), with the residual in the host's IEEE doubles. */
-import { cutInto, joined, maximumNorm, plus, rowSums } from '../host/matrices.js';
+import { joined } from '../../io/typed-arrays.js';
+import { cutInto, maximumNorm, plus, rowSums } from '../host/matrices.js';
 import type { HostMatrix } from '../sparse/host-matrix.js';
 import type { Factorization } from './factorization.js';
 

@@ -88,12 +88,6 @@ export function cutInto(all: Float64Array, length: number): Float64Array[] {
   return Array.from({ length: all.length / length }, (_, k) => all.subarray(k * length, (k + 1) * length));
 }
 
-export function joined(vectors: readonly Float64Array[]): Float64Array {
-  const all = new Float64Array(vectors.reduce((length, vector) => length + vector.length, 0));
-  vectors.forEach((vector, k) => all.set(vector, k * vector.length));
-  return all;
-}
-
 export function maximumNorm(x: Float64Array): number {
   return x.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
 }

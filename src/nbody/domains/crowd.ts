@@ -1,8 +1,9 @@
 /** Copies of particles on the host, which ranks pass among themselves for an analysis while the run's own stay put. */
 import type { Communicator } from '../../compute/ranks/communicator.js';
+import { joined } from '../../io/typed-arrays.js';
 import type { ParticleRange } from '../analysis/ranges.js';
 import type { Particles, Share } from '../particles.js';
-import { type Column, exchangeRows, joined, startsOf } from './parcels.js';
+import { type Column, exchangeRows, startsOf } from './parcels.js';
 
 export interface Crowd {
   numbers: Uint32Array;

@@ -4,6 +4,7 @@
  */
 import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
+import { joined } from '../../io/typed-arrays.js';
 import { DirectSum } from '../gravity/direct.js';
 import type { Frame } from '../gravity/frame.js';
 import type { Law } from '../gravity/law.js';
@@ -18,7 +19,7 @@ import {
 } from '../gravity/solver.js';
 import { capacityFor, capacityOf, type Particles, totalIn } from '../particles.js';
 import { Guests } from './guests.js';
-import { cutInto, joined, toAllOthers } from './parcels.js';
+import { cutInto, toAllOthers } from './parcels.js';
 import { gatherRows, scatterForces } from './rows.js';
 
 function mostGuests(total: number, ranks: number): number {

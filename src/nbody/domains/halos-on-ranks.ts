@@ -5,12 +5,13 @@
 import type { Device } from '../../compute/device.js';
 import type { Communicator } from '../../compute/ranks/communicator.js';
 import { bitsFor, sortByKey } from '../../compute/sort.js';
+import { joined } from '../../io/typed-arrays.js';
 import { byHaloSize, findHalos, type Halo, type HaloOptions } from '../analysis/halos.js';
 import { disjointRanges } from '../analysis/ranges.js';
 import { MOST_PARTICLES, type Particles, type Share } from '../particles.js';
 import { type Crowd, crowdOf, partOf, routesOf, sendCrowd } from './crowd.js';
 import { heldOf } from './global-order.js';
-import { joined, toAllOthers } from './parcels.js';
+import { toAllOthers } from './parcels.js';
 import { countingUp } from './rows.js';
 import { firstAbove } from './search.js';
 import { haloRoutes } from './slab-groups.js';

@@ -1,7 +1,8 @@
 /** Rows of several arrays, of which each rank sends each other one as many as it likes, in one message. */
-import { bytesOf, HOST_ARRAY, type HostArray } from '../../compute/backend.js';
-import type { Communicator, Numbers } from '../../compute/ranks/communicator.js';
+import { HOST_ARRAY, type HostArray } from '../../compute/backend.js';
+import type { Communicator } from '../../compute/ranks/communicator.js';
 import { ELEMENT_BYTES, type ElementType } from '../../compute/program.js';
+import { bytesOf, joined, type Numbers } from '../../io/typed-arrays.js';
 import { totalOf } from '../formats/batch.js';
 
 export interface Column {
@@ -24,17 +25,6 @@ export function startsOf(counts: Iterable<number>): number[] {
 export function cutInto<T extends Numbers>(whole: T, lengths: readonly number[]): T[] {
   const starts = startsOf(lengths);
   return lengths.map((_, part) => whole.subarray(starts[part], starts[part + 1]) as T);
-}
-
-/** Of at least one part. */
-export function joined<T extends Numbers>(parts: readonly T[]): T {
-  const starts = startsOf(parts.map(({ byteLength }) => byteLength));
-  const Type = parts[0]?.constructor as new (buffer: ArrayBuffer) => T;
-  const whole = new Uint8Array(starts.at(-1) ?? 0);
-  parts.forEach(({ buffer, byteOffset, byteLength }, part) =>
-    whole.set(new Uint8Array(buffer, byteOffset, byteLength), starts[part]),
-  );
-  return new Type(whole.buffer);
 }
 
 /** The parts of an `allToAll` that sends the same to every other rank. */

@@ -4,11 +4,12 @@
  */
 import type { Device } from '../../compute/device.js';
 import type { Communicator } from '../../compute/ranks/communicator.js';
+import { joined } from '../../io/typed-arrays.js';
 import type { HaloOptions } from '../analysis/halos.js';
 import { sortIntoHalos } from '../analysis/halos/membership.js';
 import { spaceOf } from '../analysis/halos/space.js';
 import { type Crowd, type Routes, routesOf, sendCrowd } from './crowd.js';
-import { cutInto, joined } from './parcels.js';
+import { cutInto } from './parcels.js';
 import { countingUp } from './rows.js';
 import { firstAbove } from './search.js';
 

@@ -7,11 +7,12 @@ import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import type { Slabs } from '../../compute/fft.js';
 import { integer, integers, kernel, writes } from '../../compute/kernel.js';
+import { joined } from '../../io/typed-arrays.js';
 import type { ParticleRange } from '../analysis/ranges.js';
 import type { Forces } from '../gravity/solver.js';
 import type { Visitors } from '../mesh/assignment.js';
 import { footprintOf, type Placement, placementParameter } from '../mesh/footprint.js';
-import { cutInto, joined } from './parcels.js';
+import { cutInto } from './parcels.js';
 import { gatherRows, Labelling, scatterForces } from './rows.js';
 
 const labelAbsent = kernel({

@@ -7,13 +7,14 @@ import type { DeviceArray } from '../../compute/device-array.js';
 import type { Device } from '../../compute/device.js';
 import { atomics, integer, integers, kernel, optional, reads, reals, writes } from '../../compute/kernel.js';
 import { forRange, type Int, Real, when } from '../../compute/language/index.js';
+import { joined } from '../../io/typed-arrays.js';
 import { childrenOf, reachAt, type Span, spanAt } from '../tree/cells.js';
 import { type Cube, cubeParameter, withinCube } from '../tree/cube.js';
 import { MOST_WORDS } from '../tree/curve.js';
 import { LEVELS_PER_WORD } from '../tree/hilbert.js';
 import type { Tree } from '../tree/tree.js';
 import { loadFour, storeFour, Vector } from '../vector.js';
-import { joined, startsOf, toAllOthers } from './parcels.js';
+import { startsOf, toAllOthers } from './parcels.js';
 
 /** A box is its lowest corner and its largest softening, and then its highest corner and its place on the curve. */
 const BOX = 8;

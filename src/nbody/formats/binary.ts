@@ -1,6 +1,7 @@
 /** Arrays of numbers in a binary file, of either byte order. */
 import { endianness } from 'node:os';
 import type { ByteSource } from '../../io/byte-source.js';
+import { viewOf } from '../../io/typed-arrays.js';
 
 export interface Encoding {
   /** The bytes of one number. */
@@ -9,8 +10,7 @@ export interface Encoding {
 }
 
 export async function viewAt(source: ByteSource, offset: number, length: number): Promise<DataView> {
-  const bytes = await source.read(offset, length);
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  return viewOf(await source.read(offset, length));
 }
 
 async function inHostOrder(source: ByteSource, offset: number, count: number, encoding: Encoding) {
