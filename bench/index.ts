@@ -50,11 +50,12 @@ export const BENCHMARKS = new Map<string, Benchmark>([
 /** Those that have headline figures. */
 const HEADLINES = ['peak', 'hop', 'light', 'hmc', 'product', 'amg', 'flow', 'tree', 'cosmology'];
 
-/** With no names, the headline figures. */
+/** With no names, the headline figures. A benchmark gives its figures only at its end, so each is announced. */
 export async function* runBenchmarks(
   device: Device,
   { lattice, cubesAlongEdge }: { lattice: Extents; cubesAlongEdge: number | undefined },
   names: readonly string[],
+  announce: (name: string) => void,
 ): AsyncGenerator<Figure> {
   const limits = await copies(device);
   yield* limits;
@@ -65,6 +66,8 @@ export async function* runBenchmarks(
   const sizes = { geometry: new Geometry(lattice), cubesAlongEdge, onlyHeadlines };
   const bench = { device, ...sizes, copyBandwidth, peak: () => (arithmetic ??= peak(device)) };
   for (const [name, benchmark] of BENCHMARKS) {
-    if ((onlyHeadlines ? HEADLINES : names).includes(name)) yield* await device.scope(() => benchmark(bench));
+    if (!(onlyHeadlines ? HEADLINES : names).includes(name)) continue;
+    announce(name);
+    yield* await device.scope(() => benchmark(bench));
   }
 }

@@ -1,6 +1,7 @@
 /**
  * The time of a job through the queue, with its checkpoints and files, beside that of `ergodic run`:
- * `node dist/bench/through-queue.js [--device cuda] [--length 1] [--only TEXT]`. Run it twice, to leave out compiling.
+ * `node dist/bench/through-queue.js [--device cuda] [--length 1] [--trials 3] [--only TEXT]`.
+ * The two take turns, and the median leaves out the trial that compiles.
  */
 import { execFile } from 'node:child_process';
 import { mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
@@ -9,12 +10,14 @@ import { join } from 'node:path';
 import { parseArgs, promisify } from 'node:util';
 import type { PhaseTiming } from '../src/compute/description.js';
 import { packagePath } from '../src/platform/package-root.js';
+import { median } from './platform/figures.js';
 import { type Service, startService } from './platform/service.js';
 
 const { values } = parseArgs({
   options: {
     device: { type: 'string', default: 'cuda' },
     length: { type: 'string', default: '1' },
+    trials: { type: 'string', default: '3' },
     only: { type: 'string', default: '' },
   },
 });
@@ -25,7 +28,6 @@ function chain(extent: number, saveEvery: number, physics: object) {
   const lattice = [extent, extent, extent, extent];
   return {
     kind: 'lattice.hmc',
-    seed: 1,
     spec: { lattice, ...physics, thermalization: 0, trajectories, saveEvery },
   };
 }
@@ -44,6 +46,11 @@ const JOBS = {
 interface Seconds {
   whole: number;
   steps: number;
+}
+
+interface Trial {
+  here: Seconds;
+  queued: Seconds;
 }
 
 function secondsIn(timings: unknown, ...phases: string[]): number {
@@ -81,7 +88,9 @@ async function runInQueue(service: Service, job: object): Promise<Seconds> {
   };
 }
 
-function compared(queued: number, here: number): string {
+function compared(trials: readonly Trial[], part: keyof Seconds): string {
+  const queued = median(trials.map((trial) => trial.queued[part]));
+  const here = median(trials.map((trial) => trial.here[part]));
   return `${queued.toFixed(2)} s against ${here.toFixed(2)} s (${(queued / here).toFixed(3)})`;
 }
 
@@ -91,8 +100,12 @@ const service = await startService(
 );
 try {
   for (const [title, job] of Object.entries(JOBS).filter(([title]) => title.includes(values.only))) {
-    const [here, queued] = [await runHere(job), await runInQueue(service, job)];
-    const figures = `in all ${compared(queued.whole, here.whole)}; its steps ${compared(queued.steps, here.steps)}`;
+    const trials: Trial[] = [];
+    for (let seed = 1; seed <= Number(values.trials); seed++) {
+      const seeded = { ...job, seed };
+      trials.push({ here: await runHere(seeded), queued: await runInQueue(service, seeded) });
+    }
+    const figures = `in all ${compared(trials, 'whole')}; its steps ${compared(trials, 'steps')}`;
     process.stdout.write(`${title.padEnd(20)}${figures}\n`);
   }
 } finally {

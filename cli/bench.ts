@@ -55,8 +55,9 @@ async function bench(asked: string[], options: Options): Promise<void> {
   const lattice = [extent, extent, extent, extent] as const;
   const sizes = { lattice, cubesAlongEdge: options.cubes };
   const figures = [];
-  for await (const figure of runBenchmarks(device, sizes, asked.includes('all') ? known : asked)) {
-    say(`${figure.name}: ${rowOf(figure)[1]}`);
+  const names = asked.includes('all') ? known : asked;
+  for await (const figure of runBenchmarks(device, sizes, names, (name) => say(`Measuring ${name}…`))) {
+    say(`  ${figure.name}: ${rowOf(figure)[1]}`);
     figures.push(figure);
   }
   await device.close();
